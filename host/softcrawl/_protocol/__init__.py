@@ -1,0 +1,1 @@
+"""The wire protocol: its one declaration, and the framing."""

@@ -1,0 +1,67 @@
+"""Why a robot stops or will not start, and what to do about it.
+
+Boards store these numbers in EEPROM, so a number is never reused.
+"""
+
+from softcrawl._protocol.schema import Code
+
+
+class Fault(Code):
+    """A cause of the safe state."""
+
+    NONE = 0, "no fault"
+    LINK_LOST = 1, "the board heard nothing from the host for 500 ms"
+    BUTTON = 2, "the stop button was pressed"
+    OUTPUT_TIMEOUT = 3, "an output stayed on past its time limit"
+    OVER_PRESSURE = 4, "the pressure passed its trip level"
+    FILL_TIMEOUT = 5, "the fill valve was open for its whole time limit"
+    NO_RISE = 6, "the pressure did not rise while the fill valve was open"
+    SENSOR_ABSENT = 7, "no pressure sensor answers"
+    SENSOR_UNKNOWN = 8, "the chip at the sensor's address is no BMP280 or BME280"
+    SENSOR_CALIBRATION = 9, "the sensor's calibration words are impossible"
+    SENSOR_RESET = 10, "the sensor restarted and lost its set-up"
+    SENSOR_IMPLAUSIBLE = 11, "the sensor keeps giving impossible or wild readings"
+    SENSOR_FROZEN = 12, "the sensor repeats one reading while air is moving"
+    I2C_STUCK = 13, "the I2C bus is held low"
+    NO_AMBIENT = 14, "the board has not yet seen a steady ambient pressure"
+    AMBIENT_CHANGED = 15, "the empty body no longer reads the stored ambient pressure"
+    JOYSTICK = 16, "the joystick was off centre when the button armed the robot"
+
+
+# `{target}` stands for the robot and its port, as in `vine --on COM5`.
+REMEDIES = {
+    Fault.LINK_LOST: "Check the USB cable, and keep the computer awake while the robot runs.",
+    Fault.BUTTON: "Check that the robot is free to move and that the button is not stuck.",
+    Fault.OUTPUT_TIMEOUT: "The firmware missed a deadline. Please report it, with a recording.",
+    Fault.OVER_PRESSURE: (
+        "Shut off the air. Look for a valve stuck open or a squeezed body, "
+        "and lower the supply pressure if the loop overshoots."
+    ),
+    Fault.FILL_TIMEOUT: (
+        "Look for a leak or a weak supply. A long body may need a larger pressure.max_fill_s."
+    ),
+    Fault.NO_RISE: (
+        "Check the air supply, the valve's power and polarity, the hoses, "
+        "and that the sensor sits in the pressurised air."
+    ),
+    Fault.SENSOR_ABSENT: (
+        "Check its power, SDA on A4 and SCL on A5, and sensor.address: "
+        "0x76 with SDO low, 0x77 with SDO high."
+    ),
+    Fault.SENSOR_UNKNOWN: "Fit a BMP280 (id 0x58) or a BME280 (id 0x60).",
+    Fault.SENSOR_CALIBRATION: "Check the sensor's wires and supply, or replace it.",
+    Fault.SENSOR_RESET: (
+        "Its supply dipped. Put a diode across each coil, and give the valves their own supply."
+    ),
+    Fault.SENSOR_IMPLAUSIBLE: (
+        "Keep the I2C wires short and away from the valves' wires, or replace the sensor."
+    ),
+    Fault.SENSOR_FROZEN: "Cut the sensor's power for a moment, or replace it.",
+    Fault.I2C_STUCK: "Check SDA and SCL for a short, then cut the sensor's power for a moment.",
+    Fault.NO_AMBIENT: "Open the body to the air, then run `softcrawl zero {target}`.",
+    Fault.AMBIENT_CHANGED: (
+        "The weather or the altitude has changed. "
+        "Open the body to the air, then run `softcrawl zero {target}`."
+    ),
+    Fault.JOYSTICK: "Let go of the joystick while arming, and check its wires.",
+}

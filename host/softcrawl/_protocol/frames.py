@@ -1,0 +1,54 @@
+"""Checked frames: Firmata sysex around a payload and its CRC-16, six bits to a letter."""
+
+import binascii
+import re
+import string
+
+from softcrawl._protocol.messages import FIRST_LETTER, HEADER, MAX_FRAME_BYTES, SYSEX_ID
+from softcrawl._protocol.schema import Message
+
+_START = bytes([0xF0, SYSEX_ID])
+_END = b"\xf7"
+_MAX_LETTERS = MAX_FRAME_BYTES - len(_START) - len(_END)
+
+# It is unpadded Base64 in another alphabet, so the standard library does the work.
+_LETTERS = bytes(range(FIRST_LETTER, FIRST_LETTER + 64))
+_BASE64 = (string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/").encode()
+_TO_LETTERS = bytes.maketrans(_BASE64, _LETTERS)
+_TO_BASE64 = bytes.maketrans(_LETTERS, _BASE64)
+_FRAME = re.compile(_START + b"([%s]{4,%d})" % (re.escape(_LETTERS), _MAX_LETTERS) + _END)
+
+MAX_BODY_BYTES = _MAX_LETTERS * 3 // 4 - HEADER.struct.size - 2
+
+
+def crc16(data: bytes) -> int:
+    """CRC-16/CCITT-FALSE."""
+    return binascii.crc_hqx(data, 0xFFFF)
+
+
+def encode(payload: bytes) -> bytes:
+    text = binascii.b2a_base64(payload + crc16(payload).to_bytes(2, "big"), newline=False)
+    return _START + text.rstrip(b"=").translate(_TO_LETTERS) + _END
+
+
+def encode_command(message: Message, sequence: int, run: int, body: bytes = b"") -> bytes:
+    return encode(HEADER.struct.pack(message.id, sequence, run) + body)
+
+
+class Decoder:
+    """Finds the intact frames in a byte stream, and passes over all else."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, data: bytes) -> list[bytes]:
+        """Return the payloads of the frames that `data` completes."""
+        data = self._unfinished + data
+        self._unfinished = data[data.rfind(_END) + 1 :][-MAX_FRAME_BYTES:]
+        payloads = []
+        for letters in _FRAME.findall(data):
+            if len(letters) % 4 != 1:  # no Base64 text has that length
+                checked = binascii.a2b_base64(letters.translate(_TO_BASE64) + b"==")
+                if crc16(checked) == 0:
+                    payloads.append(checked[:-2])
+        return payloads

@@ -1,0 +1,128 @@
+"""The messages and codes that every sketch shares.
+
+`scripts/generate.py` writes the firmware's header and the manual's tables from this module and
+from each robot's own. A change to any layout needs a new PROTOCOL_VERSION.
+"""
+
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.schema import Code, Field, Message, Record
+
+PROTOCOL_VERSION = 1
+BAUD = 115_200
+SYSEX_ID = 0x01
+MAX_FRAME_BYTES = 64
+# Frames are written in the 64 letters from here on. They lack the space that ends a bootloader
+# command, and the "d" on which optiboot erases a page, so a board that restarts comes to no harm.
+FIRST_LETTER = 0x21
+LINK_TIMEOUT_MS = 500
+NO_PIN = 0xFF
+
+
+class Sketch(Code):
+    """Which robot an image drives."""
+
+    VINE = 1, "the vine robot"
+
+
+class Mode(Code):
+    """Who drives the robot."""
+
+    SAFE = 0, "nobody: it is disarmed"
+    HOST = 1, "a host has armed it"
+    MANUAL = 2, "the button has armed it"
+
+
+class Result(Code):
+    """The answer to a command."""
+
+    OK = 0, "done, or begun"
+    UNKNOWN = 1, "the sketch has no such command"
+    INVALID = 2, "its length or one of its values is wrong"
+    STALE = 3, "it belongs to an earlier run"
+    NO_SETTINGS = 4, "the board has no settings"
+    ARMED = 5, "the robot is armed"
+    DISARMED = 6, "the robot is not armed by this host"
+    BUSY = 7, "the board is still at work on something else"
+    FAULT = 8, "a fault is in the way"
+    TUBE_END = 9, "the tube is too short"
+    UNSTEADY = 10, "the pressure is still changing"
+    INFLATED = 11, "the body seems to hold air"
+
+
+HEADER = Record(
+    "header",
+    "Starts every frame from the host.",
+    Field("message", "u8"),
+    Field("sequence", "u8", "one more for each new command"),
+    Field("run", "u16", "the id given to `open`"),
+)
+
+HELLO = Message(0x01, "hello", "Asks for `identity`. The same in every protocol version.")
+OPEN = Message(0x02, "open", "Begins a run with the header's id, and starts telemetry.")
+HEARTBEAT = Message(0x03, "heartbeat", "Feeds the link timeout. Not acknowledged.")
+STOP = Message(0x04, "stop", "Goes to the safe state, whatever its sequence number and run.")
+ARM = Message(0x05, "arm", "Arms the robot, once a run.")
+CLEAR = Message(0x06, "clear", "Clears the latched fault.")
+STAGE = Message(
+    0x07, "stage", "Sends a piece of the settings.", Field("offset", "u16"), tail="the piece"
+)
+APPLY = Message(
+    0x08,
+    "apply",
+    "Checks the staged settings and puts them to use, in RAM.",
+    Field("crc", "u16", "of the whole settings"),
+)
+STORE = Message(0x09, "store", "Begins writing the settings in use to EEPROM.")
+FIRMATA = Message(0x0A, "firmata", "Runs a Firmata message.", tail="one whole Firmata message")
+
+IDENTITY = Message(
+    0x80,
+    "identity",
+    "Answers `hello`. Its first two fields are the same in every protocol version.",
+    Field("protocol", "u8"),
+    Field("sketch", Sketch),
+    Field("major", "u8", "firmware version"),
+    Field("minor", "u8"),
+    Field("patch", "u8"),
+    Field("has_stored", "u8", "1 if EEPROM holds valid settings"),
+    Field("stored_crc", "u16", "of those settings"),
+)
+ACK = Message(
+    0x81,
+    "ack",
+    "Answers a command.",
+    Field("command", HEADER),
+    Field("result", Result),
+    Field("fault", Fault, "the one in the way"),
+)
+BOOTED = Message(0x82, "booted", "Answers a heartbeat when no run has been opened since reset.")
+HEALTH = Message(
+    0x83,
+    "health",
+    "Counts since reset, which wrap. Sent twice a second.",
+    Field("junk_bytes", "u16"),
+    Field("bad_frames", "u16"),
+    Field("readings", "u16"),
+    Field("rejected_readings", "u16"),
+    Field("temperature_cdeg", "i16", "hundredths of a degree Celsius"),
+)
+
+STATUS = Record(
+    "status",
+    "Starts every robot's sample.",
+    Field("counter", "u16", "counts dropped samples too"),
+    Field("time_us", "u32", "wraps after 71 minutes"),
+    Field("mode", Mode),
+    Field("fault", Fault, "the latched one"),
+    Field("saving", "u8", "1 until EEPROM is up to date"),
+)
+COMMON_SETTINGS = Record(
+    "common_settings",
+    "Starts every robot's settings.",
+    Field("button_pin", "u8"),
+    Field("led_pin", "u8", "255 for none, as for every pin"),
+    Field("sample_period_us", "u32"),
+)
+OUTPUT_SETTINGS = Record(
+    "output_settings", "An on/off output.", Field("pin", "u8"), Field("active_low", "u8")
+)

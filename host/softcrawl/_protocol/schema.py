@@ -1,0 +1,76 @@
+"""The vocabulary in which messages are declared. Everything is packed and little-endian."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+_STRUCT_CODES = {"u8": "B", "i8": "b", "u16": "H", "i16": "h", "u32": "I", "i32": "i"}
+
+
+class Code(IntEnum):
+    """A one-byte code. Members are declared as `NAME = value, "meaning"`."""
+
+    meaning: str
+
+    def __new__(cls, value: int, meaning: str = "") -> Self:
+        member = int.__new__(cls, value)
+        member._value_ = value
+        member.meaning = meaning
+        return member
+
+    @property
+    def label(self) -> str:
+        """The name that users see, such as `link-lost`."""
+        return self.name.lower().replace("_", "-")
+
+
+class Field(NamedTuple):
+    name: str
+    kind: str | type[Code] | Record
+    note: str = ""
+
+
+class Record:
+    """A fixed run of fields, which may be records themselves."""
+
+    def __init__(self, name: str, meaning: str, *fields: Field) -> None:
+        self.name = name
+        self.meaning = meaning
+        self.fields = fields
+        leaves = list(self._leaves())
+        self.names = tuple(name for name, _ in leaves)
+        self.struct = struct.Struct("<" + "".join(code for _, code in leaves))
+
+    def _leaves(self) -> Iterator[tuple[str, str]]:
+        for name, kind, _ in self.fields:
+            if isinstance(kind, Record):
+                yield from ((f"{name}.{inner}", code) for inner, code in kind._leaves())
+            else:
+                yield name, _STRUCT_CODES[kind] if isinstance(kind, str) else "B"
+
+    def pack(self, values: Mapping[str, Any]) -> bytes:
+        """Encode values by field name, with a nested mapping for each inner record."""
+        parts = []
+        for name, kind, _ in self.fields:
+            if isinstance(kind, Record):
+                parts.append(kind.pack(values[name]))
+            else:
+                code = _STRUCT_CODES[kind] if isinstance(kind, str) else "B"
+                parts.append(struct.pack("<" + code, values[name]))
+        return b"".join(parts)
+
+    def unpack(self, data: bytes) -> dict[str, int]:
+        """Decode the start of `data`. Inner fields get dotted names."""
+        return dict(zip(self.names, self.struct.unpack_from(data), strict=True))
+
+
+class Message(Record):
+    """A record that travels in a frame. Ids from 0x80 go from the board to the host."""
+
+    def __init__(self, id: int, name: str, meaning: str, *fields: Field, tail: str = "") -> None:
+        super().__init__(name, meaning, *fields)
+        self.id = id
+        self.tail = tail  # what any bytes after the fields are; empty if none may follow

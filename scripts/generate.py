@@ -1,0 +1,136 @@
+"""Write the firmware's message header and the manual's tables from their Python declarations.
+
+Run it after changing one. With --check it changes nothing, and fails if a file is out of date.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from softcrawl._files.sections import Section
+from softcrawl._files.vine import VineFile
+from softcrawl._protocol import faults, messages, vine
+from softcrawl._protocol.schema import Code, Field, Message, Record
+from softcrawl._version import __version__
+
+ROOT = Path(__file__).resolve().parent.parent
+DECLARED: dict[str, Any] = {**vars(faults), **vars(messages), **vars(vine)}
+CONSTANTS = {k: v for k, v in DECLARED.items() if k.isupper() and type(v) is int}
+CODES: list[type[Code]] = [
+    v for v in DECLARED.values() if isinstance(v, type) and Code in v.__bases__
+]
+RECORDS = [v for v in DECLARED.values() if isinstance(v, Record)]
+MESSAGES = sorted((r for r in RECORDS if isinstance(r, Message)), key=lambda m: m.id)
+
+
+def camel(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+def snake(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+def cpp_type(field: Field) -> str:
+    if isinstance(field.kind, str):
+        return f"{'u' if field.kind[0] == 'u' else ''}int{field.kind[1:]}_t"
+    return camel(field.kind.name) if isinstance(field.kind, Record) else field.kind.__name__
+
+
+def header() -> Iterator[str]:
+    yield "// Written by scripts/generate.py from host/softcrawl/_protocol. Do not edit."
+    yield "// clang-format off\n#pragma once\n\n#include <stdint.h>\n\nnamespace softcrawl {\n"
+    version = zip(("MAJOR", "MINOR", "PATCH"), re.findall(r"\d+", __version__)[:3], strict=True)
+    for name, value in {**{f"VERSION_{k}": int(v) for k, v in version}, **CONSTANTS}.items():
+        yield f"constexpr uint{8 if value < 256 else 32}_t k{camel(name)} = {value};"
+    for code in CODES:
+        yield f"\n// {code.__doc__}\nenum class {code.__name__} : uint8_t {{"
+        yield from (f"  k{camel(m.name)} = {m.value},  // {m.meaning}" for m in code)
+        yield "};"
+    yield "\nenum class Id : uint8_t {"
+    yield from (f"  k{camel(m.name)} = 0x{m.id:02X},  // {m.meaning}" for m in MESSAGES)
+    yield "};\n\n#pragma pack(push, 1)"
+    for record in RECORDS:
+        if record.fields:
+            yield f"\n// {record.meaning}\nstruct {camel(record.name)} {{"
+            for field in record.fields:
+                note = f"  // {field.note}" if field.note else ""
+                yield f"  {cpp_type(field)} {field.name};{note}"
+            yield "};"
+    yield "\n#pragma pack(pop)\n\n}  // namespace softcrawl\n"
+
+
+def table(columns: str, rows: list[tuple[str, ...]]) -> str:
+    lines = [columns.split(", "), ["---"] * len(rows[0]), *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def field_list(record: Record) -> str:
+    parts = []
+    for field in record.fields:
+        kind = field.kind if isinstance(field.kind, str) else snake(cpp_type(field))
+        parts.append(f"`{field.name}` {kind}" + (f" ({field.note})" if field.note else ""))
+    if isinstance(record, Message) and record.tail:
+        parts.append(record.tail)
+    return ", ".join(parts)
+
+
+def key_rows(section: type[Section], prefix: str = "") -> Iterator[tuple[str, ...]]:
+    for name, field in section.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            yield from key_rows(field.annotation, f"{prefix}{name}.")
+        else:
+            yield f"`{prefix}{name}`", section.allowed(name)
+
+
+def tables() -> dict[str, str]:
+    return {
+        "messages": table(
+            "id, name, meaning, fields",
+            [(f"{m.id:02X}", f"`{m.name}`", m.meaning, field_list(m)) for m in MESSAGES],
+        ),
+        "records": table(
+            "name, meaning, fields",
+            [(f"`{r.name}`", r.meaning, field_list(r)) for r in RECORDS if r not in MESSAGES],
+        ),
+        "codes": table(
+            "code, value, name, meaning",
+            [
+                (f"`{snake(code.__name__)}`", str(m.value), m.label, m.meaning)
+                for code in CODES
+                if code is not faults.Fault
+                for m in code
+            ],
+        ),
+        "faults": table(
+            "code, name, cause, remedy",
+            [
+                (str(f.value), f"`{f.label}`", f.meaning, remedy.format(target="ROBOT --on PORT"))
+                for f, remedy in faults.REMEDIES.items()
+            ],
+        ),
+        "vine keys": table("key, takes", list(key_rows(VineFile))),
+    }
+
+
+def outputs() -> Iterator[tuple[Path, str]]:
+    yield ROOT / "firmware/src/messages.h", "\n".join(header())
+    made = tables()
+    marked = re.compile(r"(<!-- generated: ([a-z ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    for page in sorted((ROOT / "docs").glob("*.md")):
+        text = page.read_text(encoding="utf-8")
+        yield page, marked.sub(lambda m: f"{m[1]}{made[m[2]]}\n{m[3]}", text)
+
+
+def main() -> None:
+    for path, text in outputs():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            if "--check" in sys.argv:
+                sys.exit(f"{path} is out of date. Run: python scripts/generate.py")
+            path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
