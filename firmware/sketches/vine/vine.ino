@@ -1,0 +1,9 @@
+// The vine robot on an Arduino Uno. Pins and limits come from the robot file, not from here.
+#include <firmware.h>
+#include <vine.h>
+
+softcrawl::Firmware<softcrawl::Vine> firmware;
+
+void setup() { firmware.begin(); }
+
+void loop() { firmware.poll(); }

@@ -1,0 +1,47 @@
+// All that the core asks of a board. No function here may wait.
+// boards/uno implements it on the chip, and the simulator implements it on the host.
+#pragma once
+
+#include <stdint.h>
+
+namespace softcrawl {
+namespace hw {
+
+void begin();
+uint32_t now_us();
+// Feeds the watchdog, then may sleep for up to kTickUs or until a message has arrived.
+void end_of_pass(bool may_sleep);
+constexpr uint32_t kTickUs = 1100;
+
+// Sets the level before the direction, so that an active-low relay never clicks.
+void pin_drive(uint8_t pin, bool high);
+void pin_release(uint8_t pin, bool pull_up);
+void pin_pwm(uint8_t pin, uint8_t duty);
+bool pin_read(uint8_t pin);
+// The latest conversion, 0 to 1023. The board keeps converting every channel.
+uint16_t analog_read(uint8_t pin);
+
+// Takes effect from the next frame. A width of 0 ends the pulses.
+void servo_pulse(uint8_t pin, uint16_t width_us);
+// Counts servo frames. It steps between pulses, which is the time to change them.
+uint8_t servo_frame();
+
+int16_t serial_read();  // -1 when nothing waits
+uint8_t serial_room();
+void serial_write(uint8_t byte);
+constexpr uint8_t kSerialRoom = 191;  // of an empty send buffer
+
+enum class I2c : uint8_t { kBusy, kDone, kFailed };
+// Writes the start of `buffer`, then reads over it.
+void i2c_begin(uint8_t address, uint8_t* buffer, uint8_t write_size, uint8_t read_size);
+I2c i2c_status();
+// Gives up a transfer, and clocks a device that holds SDA until it lets go.
+void i2c_recover();
+
+// Reading and writing are allowed only while ready.
+bool eeprom_ready();
+uint8_t eeprom_read(uint16_t address);
+void eeprom_write(uint16_t address, uint8_t value);
+
+}  // namespace hw
+}  // namespace softcrawl

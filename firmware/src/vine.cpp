@@ -1,0 +1,171 @@
+#include "vine.h"
+
+namespace softcrawl {
+namespace {
+
+// While the winch turns, its length is saved this often, and as it will be at the next save's end.
+// So a reset can overstate the tube that is used by a few millimetres, but not understate it.
+constexpr uint32_t kSavePauseUs = ms_to_us(250);
+constexpr uint8_t kFramesAhead = 17;
+
+uint8_t flag(VineFlag bit, bool set) { return set << static_cast<uint8_t>(bit); }
+
+}  // namespace
+
+bool Vine::check(const Settings& settings, PinClaims* pins) {
+  const VineWiring& wiring = settings.wiring;
+  pins->need(wiring.body.pin, kQuietPins);
+  pins->need(wiring.left.pin, kQuietPins);
+  pins->need(wiring.right.pin, kQuietPins);
+  pins->may_use(wiring.vent.pin, kQuietPins);
+  pins->need(wiring.winch_pin, kServoPins);
+  pins->may_use(wiring.grow_pin, kAnalogPins);
+  pins->may_use(wiring.steer_pin, kAnalogPins);
+  return (wiring.sensor_address | 1) == 0x77 && PressureLoop::valid(settings.loop) &&
+         Winch::valid(settings.winch) && settings.growth_pa <= settings.loop.low_pa &&
+         settings.ambient_tolerance_pa > 0 && settings.module_um > settings.winch.frame_um &&
+         settings.slight_turn_ms < settings.turn_ms;
+}
+
+void Vine::recall() {
+  const Memory& kept = kept_.load();
+  ambient_.restore(kept.ambient_pa, kept.inflated != 0);
+  growth_.restore(kept.progress);
+}
+
+void Vine::attach() {
+  const VineWiring& wiring = settings_.wiring;
+  loop_.attach(wiring.body);
+  vent_.attach(wiring.vent, wiring.vent_normally_open != 0);
+  growth_.attach();
+  joystick_.attach(wiring.grow_pin, wiring.steer_pin);
+  sensor_.attach(wiring.sensor_address);
+}
+
+Fault Vine::obstacle() const {
+  if (sensor_.absolute_pa() == 0) return sensor_.failure();
+  const Fault fault = ambient_.check(sensor_.absolute_pa(), settings_.ambient_tolerance_pa);
+  if (fault != Fault::kNone) return fault;
+  return gauge_pa() >= settings_.loop.trip_pa ? Fault::kOverPressure : Fault::kNone;
+}
+
+Answer Vine::can_arm(Mode mode) const {
+  if (obstacle() != Fault::kNone) return obstacle();
+  if (sensor_.absolute_pa() == 0) return Result::kBusy;
+  return mode == Mode::kManual && !joystick_.centred() ? Fault::kJoystick : Fault::kNone;
+}
+
+void Vine::arm() {
+  ambient_.note_filling();
+  ambient_.forget_trend();
+  vent_.seal();
+}
+
+void Vine::make_safe() {
+  loop_.stop();
+  growth_.stop();
+  vent_.stop();
+}
+
+Answer Vine::command(Id id, Bytes body, Mode mode, uint32_t now_us) {
+  switch (id) {
+    case Id::kGrow:
+    case Id::kTurn:
+      return mode == Mode::kHost ? step_command(id, body) : Result::kDisarmed;
+    case Id::kVent:
+    case Id::kZero:
+    case Id::kRewound:
+      return mode == Mode::kSafe ? service_command(id, body, now_us) : Result::kArmed;
+    default:
+      return Result::kUnknown;
+  }
+}
+
+Answer Vine::step_command(Id id, Bytes body) {
+  Grow grow;
+  Turn turn;
+  if (id == Id::kGrow && body.is(&grow) && grow.modules > 0) return growth_.grow(grow.modules);
+  if (id == Id::kTurn && body.is(&turn)) {
+    const uint8_t pairs = turn.pairs < 0 ? -turn.pairs : turn.pairs;
+    if (pairs == kTurnPairs || pairs == kSlightTurnPairs) return growth_.turn(turn.pairs);
+  }
+  return Result::kInvalid;
+}
+
+Answer Vine::service_command(Id id, Bytes body, uint32_t now_us) {
+  Zero zero;
+  if (id == Id::kZero && body.is(&zero)) {
+    if (sensor_.failure() != Fault::kNone) return sensor_.failure();
+    return ambient_.zero(zero.force != 0);
+  }
+  if (id == Id::kVent && vent_.fitted()) {
+    ambient_.forget_trend();
+    vent_.start(now_us, ms_to_us(settings_.max_vent_ms));
+    return Result::kOk;
+  }
+  if (id == Id::kRewound) {
+    growth_.restore({});
+    return Result::kOk;
+  }
+  return Result::kInvalid;
+}
+
+Fault Vine::control(Mode mode, uint32_t now_us) {
+  if (mode == Mode::kSafe) {
+    growth_.rest(now_us);
+    vent_.update(ambient_.steady(), now_us);
+    return Fault::kNone;
+  }
+  if (sensor_.failure() != Fault::kNone) return sensor_.failure();
+
+  const bool manual = mode == Mode::kManual;
+  if (manual) {
+    const int8_t lean = joystick_.take_lean(now_us);
+    if (lean != 0) growth_.turn(lean * kSlightTurnPairs);
+  }
+  const Fault fault = growth_.update(gauge_pa(), manual && joystick_.pushed(), now_us);
+  if (fault != Fault::kNone) return fault;
+  return loop_.update(settings_.loop, gauge_pa(), growth_.paying_out(), now_us);
+}
+
+void Vine::background(Mode mode, uint32_t now_us) {
+  const bool fresh = sensor_.poll(now_us, loop_.filling() || growth_.paying_out());
+  if (sensor_.absolute_pa() == 0) {
+    ambient_.forget_trend();
+  } else if (fresh && mode == Mode::kSafe) {
+    ambient_.watch(sensor_.absolute_pa());
+  }
+
+  const bool pausing = save_pause_.running(now_us) && mode != Mode::kSafe;
+  if (!pausing && kept_.keep(memory())) save_pause_.start(now_us, kSavePauseUs);
+  kept_.poll();
+}
+
+Vine::Memory Vine::memory() const {
+  Memory memory = {ambient_.pa(), ambient_.inflated(), growth_.progress()};
+  if (growth_.paying_out()) {
+    memory.progress.length_um += uint32_t{kFramesAhead} * settings_.winch.frame_um;
+  }
+  return memory;
+}
+
+void Vine::describe(Sample* sample) const {
+  const Progress progress = growth_.progress();
+  sample->obstacle = obstacle();
+  sample->phase = vent_.venting() ? Phase::kVenting : growth_.phase();
+  sample->flags =
+      flag(VineFlag::kBodyValve, loop_.filling()) |
+      flag(VineFlag::kLeftValve, growth_.left_open()) |
+      flag(VineFlag::kRightValve, growth_.right_open()) | flag(VineFlag::kVentValve, vent_.open()) |
+      flag(VineFlag::kWinch, growth_.paying_out()) |
+      flag(VineFlag::kOutOfRating, sensor_.out_of_rating()) |
+      flag(VineFlag::kSteady, ambient_.steady()) | flag(VineFlag::kDrifting, ambient_.drifting());
+  sample->sensor_id = sensor_.chip_id();
+  sample->absolute_pa = sensor_.absolute_pa();
+  sample->ambient_pa = ambient_.pa();
+  sample->length_um = progress.length_um;
+  sample->turn_module = progress.turn_module;
+  sample->turn_pairs = progress.turn_pairs;
+}
+
+}  // namespace softcrawl

@@ -1,0 +1,108 @@
+#include "wire.h"
+
+#include "crc.h"
+#include "hardware.h"
+
+namespace softcrawl {
+namespace {
+
+void send_letter(uint8_t value) { hw::serial_write(kFirstLetter + value); }
+
+// Sends up to three bytes as one more letter than that.
+void send_group(const uint8_t* group, uint8_t size) {
+  send_letter(group[0] >> 2);
+  send_letter((group[0] & 0x03) << 4 | group[1] >> 4);
+  if (size > 1) send_letter((group[1] & 0x0F) << 2 | group[2] >> 6);
+  if (size > 2) send_letter(group[2] & 0x3F);
+}
+
+// The length of a Firmata message that is no sysex, with its command byte; 0 if unknown.
+uint8_t fixed_size(uint8_t command) {
+  switch (command < 0xF0 ? command & 0xF0 : command) {
+    case 0x90:
+    case 0xE0:
+    case 0xF4:
+    case 0xF5:
+      return 3;
+    case 0xC0:
+    case 0xD0:
+      return 2;
+    case 0xF9:
+    case 0xFF:
+      return 1;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace
+
+WireReader::Got WireReader::read() {
+  for (int16_t byte; (byte = hw::serial_read()) >= 0;) {
+    const Got got = take(byte);
+    if (got != Got::kNothing) return got;
+  }
+  return Got::kNothing;
+}
+
+WireReader::Got WireReader::take(uint8_t byte) {
+  // Any command byte starts afresh, so that a lost end byte costs one message and no more.
+  const bool ends_sysex = byte == kEndSysex && size_ > 0 && buffer_[0] == kStartSysex;
+  if (((byte & 0x80) && !ends_sysex) || size_ == sizeof(buffer_)) {
+    junk_bytes_ += size_;
+    size_ = 0;
+  }
+  if (size_ == 0 && byte != kStartSysex && fixed_size(byte) == 0) {
+    ++junk_bytes_;
+    return Got::kNothing;
+  }
+  buffer_[size_++] = byte;
+  if (!ends_sysex && size_ != fixed_size(buffer_[0])) return Got::kNothing;
+
+  message_size_ = size_;
+  size_ = 0;
+  if (!ends_sysex || buffer_[1] != kSysexId) return Got::kFirmata;
+  if (decode_frame()) return Got::kFrame;
+  ++bad_frames_;
+  return Got::kNothing;
+}
+
+bool WireReader::decode_frame() {
+  uint8_t size = 0;
+  uint8_t bit_count = 0;
+  uint16_t bits = 0;
+  for (uint8_t i = 2; i < message_size_ - 1; ++i) {
+    const uint8_t value = buffer_[i] - kFirstLetter;
+    if (value > 0x3F) return false;
+    bits = bits << 6 | value;
+    bit_count += 6;
+    if (bit_count >= 8) {
+      bit_count -= 8;
+      buffer_[size++] = bits >> bit_count;
+    }
+  }
+  if (size < 2 || crc16(buffer_, size) != 0) return false;
+  message_size_ = size - 2;
+  return true;
+}
+
+bool send_frame(Id id, const void* body, uint8_t size, uint8_t keep_free) {
+  const uint8_t checked_size = size + 3;
+  if (hw::serial_room() < (checked_size * 4 + 2) / 3 + 3 + keep_free) return false;
+
+  uint8_t checked[kMaxFrameBytes * 3 / 4];
+  checked[0] = static_cast<uint8_t>(id);
+  if (size > 0) memcpy(checked + 1, body, size);
+  const uint16_t crc = crc16(checked, size + 1);
+  checked[size + 1] = crc >> 8;
+  checked[size + 2] = crc;
+  checked[size + 3] = checked[size + 4] = 0;  // fills the last group
+
+  hw::serial_write(kStartSysex);
+  hw::serial_write(kSysexId);
+  for (uint8_t i = 0; i < checked_size; i += 3) send_group(checked + i, checked_size - i);
+  hw::serial_write(kEndSysex);
+  return true;
+}
+
+}  // namespace softcrawl
