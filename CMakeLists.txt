@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.18)
+project(softcrawl LANGUAGES CXX)
+
+option(SOFTCRAWL_WERROR "Treat warnings in our own C++ as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS firmware/src/*.cpp sim_backend/native/*.cpp)
+nanobind_add_module(_native NOMINSIZE LTO NB_SUPPRESS_WARNINGS ${sources})
+target_include_directories(_native PRIVATE firmware/src sim_backend/softcrawl_sim/_simavr)
+if(SOFTCRAWL_WERROR)
+  target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Werror)
+endif()
+install(TARGETS _native LIBRARY DESTINATION softcrawl_sim)
+
+# `softcrawl build` compiles these. An editable install reads them from the checkout.
+if(NOT SKBUILD_STATE STREQUAL "editable")
+  install(DIRECTORY firmware/src firmware/boards firmware/sketches DESTINATION softcrawl/_firmware)
+endif()

@@ -1,0 +1,47 @@
+"""Drive soft robots on a board, on an emulated board, or in simulation.
+
+The names in `__all__` and `softcrawl.models` are public. Whatever starts with `_` is not.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError, ToolError
+from softcrawl._version import __version__
+
+if TYPE_CHECKING:
+    from softcrawl._pose import Pose
+    from softcrawl._robots.connecting import connect
+    from softcrawl._robots.vine import Vine
+    from softcrawl._robots.vine_state import VineState
+
+__all__ = [
+    "InputError",
+    "LinkError",
+    "Pose",
+    "RobotError",
+    "SoftcrawlError",
+    "ToolError",
+    "Vine",
+    "VineState",
+    "__version__",
+    "connect",
+]
+
+# Loaded on first use, so that the command line starts quickly.
+_LAZY = {
+    "Pose": "_pose",
+    "connect": "_robots.connecting",
+    "Vine": "_robots.vine",
+    "VineState": "_robots.vine_state",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'softcrawl' has no attribute {name!r}")
+        return getattr(import_module(f"softcrawl.{_LAZY[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,3 @@
+from softcrawl._cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""Finds the AVR tools and the Arduino core: Debian's packages, or the Arduino IDE's."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from softcrawl._errors import ToolError
+
+FOLDER_VARIABLE = "SOFTCRAWL_ARDUINO_DIR"
+
+_PACKAGES = "gcc-avr avr-libc arduino-core-avr avrdude"
+_IDE_FOLDERS = (
+    # Where the IDE keeps what its Boards Manager installs.
+    "~/.arduino15",
+    "~/snap/arduino/current/.arduino15",
+    "~/Library/Arduino15",
+    "~/AppData/Local/Arduino15",
+    # Version 1 of the IDE carries the tools itself.
+    "/Applications/Arduino.app/Contents/Java",
+    "C:/Program Files (x86)/Arduino",
+)
+_DEBIAN_CORE = Path("/usr/share/arduino/hardware/arduino/avr")
+_TOOL_LIMIT_S = 300
+
+
+def find_program(name: str) -> Path:
+    """A program on PATH or in the IDE. A folder named in the environment comes before both."""
+    patterns = [f"packages/arduino/tools/*/*/bin/{name}", f"hardware/tools/avr/bin/{name}"]
+    patterns += [f"{pattern}.exe" for pattern in patterns]
+    on_path = shutil.which(name)
+    return _find(name, patterns, Path(on_path) if on_path else None)
+
+
+def find_core() -> Path:
+    """The folder that holds `cores`, `variants` and `bootloaders`."""
+    header = "cores/arduino/Arduino.h"
+    patterns = [f"packages/arduino/hardware/avr/*/{header}", f"hardware/arduino/avr/{header}"]
+    return _find("the Arduino AVR core", patterns, _DEBIAN_CORE / header).parents[2]
+
+
+def run_tool(command: Sequence[str | Path], folder: Path | None = None) -> str:
+    """Run a compiler or the like, and return what it printed."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=_TOOL_LIMIT_S,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ToolError(f"{command[0]} did not run ({error}). Install it again.") from None
+    if done.returncode != 0:
+        raise ToolError(f"{Path(command[0]).name} failed:\n{done.stdout.strip()[-4000:]}")
+    return done.stdout
+
+
+def _find(what: str, patterns: Sequence[str], system: Path | None) -> Path:
+    named = os.environ.get(FOLDER_VARIABLE)
+    found = _newest(named, patterns) if named else None
+    if found is None and system is not None and system.exists():
+        found = system
+    for folder in _IDE_FOLDERS:
+        found = found or _newest(folder, patterns)
+    if found is None:
+        raise ToolError(
+            f"Cannot find {what}. On Debian or Ubuntu run `sudo apt install {_PACKAGES}`. "
+            'Elsewhere install the Arduino IDE with "Arduino AVR Boards"; if it lies in an '
+            f"unusual place, set {FOLDER_VARIABLE} to its folder."
+        )
+    return found
+
+
+def _newest(folder: str, patterns: Sequence[str]) -> Path | None:
+    found = [path for each in patterns for path in Path(os.path.expanduser(folder)).glob(each)]
+    return max(found, key=lambda path: list(map(int, re.findall(r"\d+", str(path)))), default=None)

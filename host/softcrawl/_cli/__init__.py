@@ -1,0 +1,62 @@
+"""The `softcrawl` command. Commands import what they need when they run, so that it starts fast."""
+
+import os
+import signal
+import sys
+from importlib.metadata import entry_points
+from typing import Annotated, NoReturn
+
+import typer
+
+from softcrawl._cli import board, console, files, model, run, service
+from softcrawl._errors import InputError, SoftcrawlError
+from softcrawl._version import __version__
+
+_INTERRUPTED = 130
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"softcrawl {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Flash, drive and simulate soft robots. Start with `softcrawl demo`."""
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+    app.callback()(_top)
+    driving = (run.run, board.build, board.flash, *service.COMMANDS)
+    for command in (files.init, *driving, files.report, files.export):
+        app.command()(command)
+    for plugin in entry_points(group="softcrawl.commands"):
+        app.command(plugin.name)(plugin.load())
+    app.add_typer(model.app, name="model")
+    return app
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends a run as cleanly as Ctrl-C
+    console.begin(as_json="--json" in sys.argv[1:])
+    try:
+        status = make_app()(prog_name="softcrawl", standalone_mode=False)
+    except SoftcrawlError as error:
+        console.fail(str(error), error.fault)
+        status = 2 if isinstance(error, InputError) else 1
+    except typer.TyperException as error:
+        console.fail(error.format_message(), hint="See `softcrawl COMMAND --help`.")
+        status = 2
+    except (KeyboardInterrupt, typer.Abort):
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    if status == _INTERRUPTED:
+        console.fail("Interrupted.")
+    sys.exit(status or 0)

@@ -1,0 +1,34 @@
+"""Arguments that several commands take."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from softcrawl._files.loading import Loaded
+
+Robot = Annotated[
+    str, typer.Argument(metavar="ROBOT", help="A preset (vine), or the path of a robot file.")
+]
+Steps = Annotated[
+    str, typer.Argument(metavar="STEPS", help='Such as "forward 3, left, wait 2", or @FILE.')
+]
+On = Annotated[str, typer.Option("--on", metavar="WHERE", help="sim, emu, auto, or a serial port.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the robot file."),
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds a simulation's noise.")]
+Faults = Annotated[
+    list[str] | None,
+    typer.Option("--fault", metavar="NAME@SECONDS", help="Inject a fault into a simulation."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def load(robot: str, assignments: list[str] | None = None) -> Loaded:
+    from softcrawl._files.loading import load_robot, parse_overrides
+
+    return load_robot(robot, parse_overrides(assignments or []))

@@ -1,0 +1,70 @@
+"""`softcrawl run`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from softcrawl._cli import console
+from softcrawl._cli.options import Faults, Json, On, Robot, Seed, Set, Steps, load
+from softcrawl._errors import SoftcrawlError
+
+
+def run(
+    robot: Robot,
+    steps: Steps,
+    on: On = "sim",
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE.mcap", help="Record the run.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Let --record replace a file.")
+    ] = False,
+    assignments: Set = None,
+    faults: Faults = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Drive a robot through some steps."""
+    from softcrawl._cli.progress import showing_progress
+    from softcrawl._files.steps import parse_steps
+    from softcrawl._robots.connecting import ROBOTS, open_robot
+
+    loaded = load(robot, assignments)
+    kind = ROBOTS[loaded.file.robot]
+    program = parse_steps(steps, kind._verbs)
+    kind._check_steps(loaded.file, program)
+
+    driven = open_robot(
+        loaded, on, record=record, overwrite=overwrite, seed=seed, faults=faults or ()
+    )
+    start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
+    try:
+        with driven, showing_progress(driven, program):
+            driven._run(program)
+    finally:
+        simulated = driven.simulated_pose
+        pose = simulated or driven.pose
+        summary = {
+            "duration_s": round(driven._timeline.time_s - start_s, 6),
+            "wall_s": time.perf_counter() - wall_start_s,
+            **vars(pose),
+            "pose_source": "simulated" if simulated else "dead-reckoned",
+            "fault": driven.state.fault,
+            "lost_samples": driven._timeline.lost,
+            **driven._summary(),
+        }
+        console.keep_for_failure(**summary)
+    if driven._recorder is not None and driven._recorder.failed:
+        raise SoftcrawlError(f"The run finished, but {record} holds only a part of it.")
+    lines = [
+        f"Finished in {summary['duration_s']:.1f} s of board time.",
+        f"Pose ({summary['pose_source']}): {pose}.",
+        *driven._remarks(),
+    ]
+    if driven._timeline.lost:
+        lines.append(f"{driven._timeline.lost:,} samples of telemetry were lost.")
+    if record is not None:
+        lines.append(f"Recorded to {record}.")
+    console.result("\n".join(lines), **summary)

@@ -1,0 +1,1 @@
+"""What users type: robot files and steps."""

@@ -1,0 +1,167 @@
+"""From a preset's name or a file's path, and any overrides, to a checked robot file."""
+
+import os
+import shlex
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from softcrawl._errors import InputError, shown, suggest
+from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section
+from softcrawl._files.text import read_text
+from softcrawl._files.vine import VineFile
+
+KINDS: dict[str, type[RobotFile]] = {"vine": VineFile}
+
+MAX_LINE_CHARACTERS = 2000
+MAX_DEPTH = 8
+_MAX_PROBLEMS_SHOWN = 8
+_PRESETS = Path(__file__).parent / "presets"
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: str  # as the user gave it
+    text: str
+    file: RobotFile
+
+    @property
+    def argument(self) -> str:
+        """The source as it is typed in a command."""
+        return quoted(self.source)
+
+
+def quoted(argument: str) -> str:
+    if os.name == "nt":
+        return f'"{argument}"' if " " in argument else argument
+    return shlex.quote(argument)
+
+
+def load_robot(robot: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Loaded:
+    source = os.fspath(robot)
+    presets = sorted(path.stem for path in _PRESETS.glob("*.toml"))
+    if source.lower() in presets:
+        text = read_text(_PRESETS / f"{source.lower()}.toml")
+    elif os.path.exists(source) or source.lower().endswith(".toml") or os.sep in source:
+        text = read_text(Path(source))
+    else:
+        raise InputError(
+            f"{shown(source)} is neither a preset nor a robot file. {suggest(source, presets)}"
+        )
+    table = _parse(text, source)
+    for key, value in (overrides or {}).items():
+        for part in reversed(key.split(".", MAX_DEPTH + 1)):
+            value = {part.strip(): value}
+        table = _merged(table, _lower_keys(value, "override"))
+    return Loaded(
+        source, text, check_table(table, source + (" with overrides" if overrides else ""))
+    )
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` texts. A value is TOML, or else a bare word."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not (key.strip() and equals) or len(assignment) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"--set {shown(assignment)}: write KEY=VALUE, as in pressure.high_kpa=12.5, "
+                f"in up to {MAX_LINE_CHARACTERS:,} characters."
+            )
+        try:
+            overrides[key] = tomllib.loads(f"value = {value}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            overrides[key] = value.strip()
+    return overrides
+
+
+def check_table(table: Table, source: str) -> RobotFile:
+    """Fill in the preset's values for missing keys, and check the whole."""
+    kind = str(table.get("robot", "")).lower()
+    if kind not in KINDS:
+        cause = f"{shown(table['robot'])} is no kind of robot" if "robot" in table else "is missing"
+        raise InputError(
+            f'{source}: robot: {cause}. The file starts with a line such as robot = "vine". '
+            + suggest(kind, KINDS)
+        )
+    if table.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"{source}: format: this softcrawl reads format {FORMAT}, not "
+            f"{shown(table['format'])}. Upgrade softcrawl, or correct the number."
+        )
+    preset = tomllib.loads(read_text(_PRESETS / f"{kind}.toml"))
+    try:
+        file = KINDS[kind].model_validate(_merged(preset, table | {"robot": kind}))
+        problems = list(file.problems())
+    except ValidationError as error:
+        problems = [_explain(KINDS[kind], details) for details in error.errors()[:100]]
+    if problems:
+        lines = [f"{source}: {key}: {text}" for key, text in problems[:_MAX_PROBLEMS_SHOWN]]
+        raise InputError("\n".join(lines))
+    return file
+
+
+def _parse(text: str, source: str) -> Table:
+    for number, line in enumerate(text.split("\n"), 1):
+        # Both would cost the parser time that grows with their square.
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{source}, line {number}: is over {MAX_LINE_CHARACTERS:,} characters. Shorten it."
+            )
+        if line.partition("#")[0].partition("=")[0].count(".") > 100:
+            raise _too_deep(f"{source}, line {number}")
+    try:
+        return _lower_keys(tomllib.loads(text), source)
+    except RecursionError:
+        raise _too_deep(source) from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{source}: is not valid TOML: {error}. Write each line as key = value, once, with "
+            'text in straight "quotes", a decimal point, no unit, and true or false in lower case.'
+        ) from None
+
+
+def _too_deep(source: str) -> InputError:
+    return InputError(f"{source}: is nested more than {MAX_DEPTH} deep. Is it the right file?")
+
+
+def _lower_keys(table: Table, source: str, depth: int = 0) -> Table:
+    if depth > MAX_DEPTH:
+        raise _too_deep(source)
+    lowered = {}
+    for key, value in table.items():
+        if key.lower() in lowered:
+            raise InputError(f"{source}: {shown(key)} is given twice, in different case. Keep one.")
+        lowered[key.lower()] = (
+            _lower_keys(value, source, depth + 1) if type(value) is dict else value
+        )
+    return lowered
+
+
+def _merged(base: Table, changes: Table) -> Table:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _explain(root: type[Section], details: ErrorDetails) -> Problem:
+    *tables, key = path = [str(part) for part in details["loc"]]
+    section: Any = root
+    for table in tables:
+        section = section.model_fields[table].annotation
+    dotted = ".".join(
+        part if part.isidentifier() and len(part) < 60 else shown(part) for part in path
+    )
+    if details["type"] == "extra_forbidden":
+        return Problem(dotted, f"is not a known key. {suggest(key, section.model_fields)}")
+    reason = str(details.get("ctx", {}).get("error", "")) or "is not allowed"
+    return Problem(dotted, f"{shown(details['input'])} {reason}. Give {section.allowed(key)}.")

@@ -1,0 +1,126 @@
+"""The parts from which each robot's file is made. Each key knows how to say what it takes."""
+
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from softcrawl._protocol.messages import NO_PIN
+from softcrawl._protocol.schema import Record
+
+FORMAT = 1
+PIN_NAMES = [f"D{n}" for n in range(14)] + [f"A{n}" for n in range(6)]
+
+_RESERVED_PINS = {
+    0: "carries the serial port",
+    1: "carries the serial port",
+    13: "is pulsed by the bootloader at every reset",
+    18: "carries the I2C bus",
+    19: "carries the I2C bus",
+}
+
+
+def between(low: float, high: float, *, optional: bool = False) -> Any:
+    description = f"a number from {low:,g} to {high:,g}"
+    default = None if optional else ...
+    return Field(default, ge=low, le=high, allow_inf_nan=False, description=description)
+
+
+def whole(low: int, high: int) -> Any:
+    return Field(ge=low, le=high, description=f"a whole number from {low:,} to {high:,}")
+
+
+def _pin(able: Collection[int], description: str, *, optional: bool = False) -> list[Any]:
+    def to_number(value: object) -> int | None:
+        if isinstance(value, str):
+            name = value.strip().upper()
+            if optional and name == "NONE":
+                return None
+            value = next((n for n, known in enumerate(PIN_NAMES) if name in (known, str(n))), None)
+        elif optional and value is None:
+            return None
+        if type(value) is not int or value not in able:
+            raise ValueError(_RESERVED_PINS.get(value, "") if type(value) is int else "")
+        return value
+
+    or_none = ', or "none"' if optional else ""
+    return [BeforeValidator(to_number), Field(description=description + or_none)]
+
+
+_QUIET = [*range(2, 13), *range(14, 18)], 'a pin from 2 to 12 or from "A0" to "A3"'
+Pin = Annotated[int, *_pin(*_QUIET)]
+OptionalPin = Annotated[int | None, *_pin(*_QUIET, optional=True)]
+LedPin = Annotated[
+    int | None, *_pin(range(2, 18), 'a pin from 2 to 13 or from "A0" to "A3"', optional=True)
+]
+AnalogPin = Annotated[int | None, *_pin(range(14, 18), 'a pin from "A0" to "A3"', optional=True)]
+ServoPin = Annotated[int, *_pin((9, 10), "pin 9 or 10, which have the servo timer")]
+Switch = Annotated[bool, Field(description="true or false, without quotes")]
+
+
+def pin_byte(pin: int | None) -> int:
+    return NO_PIN if pin is None else pin
+
+
+class Problem(NamedTuple):
+    key: str
+    text: str  # the cause, then the remedy
+
+
+class Section(BaseModel):
+    """A table of a robot file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+    @classmethod
+    def allowed(cls, key: str) -> str:
+        return cls.model_fields[key].description or f"a table, headed [{key}]"
+
+    def pins(self, prefix: str = "") -> Iterator[tuple[str, int]]:
+        """Every pin in use here and below, with its key."""
+        for key, value in self:
+            if isinstance(value, Section):
+                yield from value.pins(f"{prefix}{key}.")
+            elif (key == "pin" or key.endswith("_pin")) and value is not None:
+                yield prefix + key, value
+
+
+class Controls(Section):
+    button_pin: Pin
+    led_pin: LedPin
+
+
+class Telemetry(Section):
+    rate_hz: float = between(10, 200)
+
+
+class RobotFile(Section):
+    """What every robot's file has."""
+
+    settings_record: ClassVar[Record]
+
+    format: int = Field(description=str(FORMAT))
+    robot: str = Field(description="the kind of robot")
+    name: str = Field(max_length=200, description="text in quotes, of up to 200 characters")
+    controls: Controls
+    telemetry: Telemetry
+
+    def problems(self) -> Iterator[Problem]:
+        """What is wrong between keys that are each right alone."""
+        users: dict[int, str] = {}
+        for key, pin in self.pins():
+            if users.setdefault(pin, key) != key:
+                text = f"pin {PIN_NAMES[pin]} is also {users[pin]}. Give each a pin of its own."
+                yield Problem(key, text)
+
+    def settings(self) -> dict[str, Any]:
+        """The fields of `settings_record`, in the board's units."""
+        common = {
+            "button_pin": self.controls.button_pin,
+            "led_pin": pin_byte(self.controls.led_pin),
+            "sample_period_us": round(1e6 / self.telemetry.rate_hz),
+        }
+        return {"common": common}
+
+    def board_settings(self) -> bytes:
+        return self.settings_record.pack(self.settings())

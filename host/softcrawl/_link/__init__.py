@@ -1,0 +1,1 @@
+"""From a port's bytes to commands, answers and telemetry."""

@@ -1,0 +1,178 @@
+"""Commands that run exactly once, over a port that may lose or damage bytes."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from softcrawl._errors import LinkError
+from softcrawl._link.port import Port
+from softcrawl._protocol import frames, messages
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.messages import Result
+from softcrawl._protocol.schema import Message
+
+BOARD_RESET = "board-reset"
+
+_ANSWER_S = 0.005  # a virtual port's step while an answer is awaited
+_RETRY_S = 0.06
+_SILENCE_S = 3.0  # longer than a bootloader's wait, so that a restart is told from a cut cable
+_BOOT_S = 4.0
+
+
+class Answer(NamedTuple):
+    result: Result
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Identity:
+    protocol: int
+    sketch: int
+    version: str = ""
+    stored_crc: int | None = None
+
+
+class Link:
+    def __init__(self, port: Port) -> None:
+        self.port = port
+        self.on_telemetry: Callable[[bytes], None] = lambda payload: None
+        self.on_command: Callable[[Message, bytes], None] = lambda message, body: None
+        self.failure: LinkError | None = None
+
+        self._decoder = frames.Decoder()
+        self._identity: Identity | None = None
+        self._awaited: dict[bytes, Answer | None] = {}  # by the header of the command
+        self._one_command = threading.Lock()
+        self._run = 0
+        self._opened = False
+        self._sequence = 0
+        self._stop_sequence = 0
+        self._silent_s = 0.0
+        port.listen(self._receive)
+
+    def identify(self) -> Identity | None:
+        """Ask until the board answers, which it cannot while its bootloader runs."""
+        self._identity = None
+        hello = frames.encode_command(messages.HELLO, 0, 0)
+        self._repeat(hello, lambda: self._identity is not None, _BOOT_S)
+        return self._identity
+
+    def open_run(self) -> Answer:
+        """Begin a run under a new id. Frames of earlier runs count for nothing from here on."""
+        # The clock makes ids differ between processes, and repeat in a seeded simulation.
+        self._run = (self._run + 1 + int(self.port.now_s() * 1e6) % 0x7FFF) % 0x10000
+        answer = self.command(messages.OPEN)
+        if answer.result is Result.OK:
+            self._opened = True
+            self.port.keep_alive(frames.encode_command(messages.HEARTBEAT, 0, self._run))
+        return answer
+
+    def command(self, message: Message, *values: int, tail: bytes = b"") -> Answer:
+        with self._one_command:
+            self.check()
+            self._sequence = (self._sequence + 1) % 256
+            answer = self._exchange(message, self._sequence, message.struct.pack(*values) + tail)
+        if answer.result is Result.STALE:
+            self.pause(2 * _RETRY_S)  # if the board has restarted, a heartbeat will show it
+        return answer
+
+    def stop(self) -> None:
+        """Make the robot safe, from any thread, ahead of any command that is being retried."""
+        self._stop_sequence = (self._stop_sequence + 1) % 256
+        try:
+            self._exchange(messages.STOP, self._stop_sequence, b"")
+        except BaseException:
+            self.port.keep_alive(b"")  # the board's own timeout is the stop that is left
+            raise
+
+    def wait(self, seconds: float) -> None:
+        """Let up to that much time pass, with telemetry flowing."""
+        spent_s = self._spend(seconds)  # a frame in this time sets the silence to 0
+        self._silent_s += spent_s
+        if self._silent_s > _SILENCE_S:
+            self._fail_silent()
+        self.check()
+
+    def pause(self, seconds: float) -> None:
+        end_s = self.port.now_s() + seconds
+        while self.port.now_s() < end_s:
+            self.wait(_ANSWER_S)
+
+    def check(self) -> None:
+        if self.failure is not None:
+            raise self.failure
+
+    def fail(self, error: LinkError) -> None:
+        """End the link for good. With no heartbeat, a board that still listens goes safe."""
+        if self.failure is None:
+            self.failure = error
+            self.port.keep_alive(b"")
+
+    def _spend(self, seconds: float) -> float:
+        """Wait, and return the time to hold against the board. A stall of ours is not its fault."""
+        start_s = self.port.now_s()
+        self.port.wait(seconds)
+        return min(self.port.now_s() - start_s, 2 * seconds)
+
+    def _repeat(self, frame: bytes, done: Callable[[], bool], limit_s: float) -> None:
+        spent_s = next_try_s = 0.0
+        while not done() and spent_s < limit_s:
+            if spent_s >= next_try_s:
+                self.port.write(frame)
+                next_try_s = spent_s + _RETRY_S
+            spent_s += self._spend(_ANSWER_S)
+            self.check()
+
+    def _exchange(self, message: Message, sequence: int, body: bytes) -> Answer:
+        header = messages.HEADER.struct.pack(message.id, sequence, self._run)
+        self._awaited[header] = None
+        self.on_command(message, body)
+        try:
+            frame = frames.encode(header + body)
+            self._repeat(frame, lambda: self._awaited[header] is not None, _SILENCE_S)
+        finally:
+            answer = self._awaited.pop(header)
+        if answer is None:
+            raise self._fail_silent()
+        return answer
+
+    def _fail_silent(self) -> LinkError:
+        error = LinkError(
+            f"The board on {self.port.name} has not answered for {_SILENCE_S:g} s. It makes the "
+            "robot safe by itself. Check its cable and power, and connect again.",
+            Fault.LINK_LOST.label,
+        )
+        self.fail(error)
+        return error
+
+    def _receive(self, data: bytes) -> None:
+        for payload in self._decoder.feed(data):
+            self._silent_s = 0.0
+            kind = payload[0]
+            if kind == messages.ACK.id:
+                self._take_ack(payload[1:])
+            elif kind == messages.IDENTITY.id:
+                self._take_identity(payload[1:])
+            elif kind != messages.BOOTED.id:
+                self.on_telemetry(payload)
+            elif self._opened:
+                text = (
+                    f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
+                    "supply that dips when a valve switches, and connect again."
+                )
+                self.fail(LinkError(text, BOARD_RESET))
+
+    def _take_ack(self, body: bytes) -> None:
+        header = body[: messages.HEADER.struct.size]
+        if len(body) == messages.ACK.struct.size and header in self._awaited:
+            self._awaited[header] = Answer(Result(body[-2]), Fault(body[-1]))
+
+    def _take_identity(self, body: bytes) -> None:
+        if len(body) == messages.IDENTITY.struct.size and body[0] == messages.PROTOCOL_VERSION:
+            said = messages.IDENTITY.unpack(body)
+            version = "{major}.{minor}.{patch}".format(**said)
+            stored_crc = said["stored_crc"] if said["has_stored"] else None
+            self._identity = Identity(body[0], body[1], version, stored_crc)
+        elif len(body) >= 2 and body[0] != messages.PROTOCOL_VERSION:
+            self._identity = Identity(body[0], body[1])

@@ -1,0 +1,40 @@
+"""What the link needs of a back end: bytes and a clock."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from softcrawl._pose import Pose
+
+HEARTBEAT_S = 0.04
+
+
+class Port(ABC):
+    """A line to one board. Its methods raise LinkError once the line is gone."""
+
+    name: str
+
+    @abstractmethod
+    def listen(self, receive: Callable[[bytes], None]) -> None:
+        """Hand every byte from the board to `receive`, from `wait` or from another thread."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def keep_alive(self, frame: bytes) -> None:
+        """Send `frame` every HEARTBEAT_S for as long as this process lives; empty for no more."""
+
+    @abstractmethod
+    def now_s(self) -> float:
+        """The port's clock: virtual in a simulation."""
+
+    @abstractmethod
+    def wait(self, seconds: float) -> None:
+        """Let up to that much time pass. It may return sooner if bytes have come."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def simulated_pose(self) -> Pose | None:
+        """Where the robot truly is, which only a simulation knows."""
+        return None

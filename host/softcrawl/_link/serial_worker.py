@@ -1,0 +1,108 @@
+"""Holds a serial port for its parent process, and sends the heartbeat while the parent lives.
+
+It is a process and not a thread, because one long call into C keeps Python's lock from every
+thread, and a script that is busy must not lose its link.
+
+Arguments: the folder that holds pyserial, the port, the baud rate, the heartbeat's period.
+Input: messages of a kind (WRITE or KEEP_ALIVE), a two-byte length, and data.
+Output: a line of JSON (null, or why the port did not open), then the port's bytes.
+"""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from serial import Serial
+
+WRITE = b"W"
+KEEP_ALIVE = b"K"
+_MAX_BACKLOG = 200_000  # reads that the parent has yet to take: many minutes of telemetry
+
+
+class _Worker:
+    def __init__(self, port: "Serial", period_s: float) -> None:
+        self._port = port
+        self._period_s = period_s
+        self._parent = os.getppid()
+        self._heartbeat = b""
+        self._one_writer = threading.Lock()
+        self._backlog: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def run(self) -> None:
+        for job in (self._read_port, self._write_parent, self._beat):
+            threading.Thread(target=_until_it_ends, args=(job,), daemon=True).start()
+        _until_it_ends(self._read_parent)
+
+    def _read_parent(self) -> None:
+        while len(head := sys.stdin.buffer.read(3)) == 3:
+            data = sys.stdin.buffer.read(int.from_bytes(head[1:], "big"))
+            if head[:1] == KEEP_ALIVE:
+                self._heartbeat = data
+            else:
+                self._write_port(data)
+
+    def _write_port(self, data: bytes) -> None:
+        with self._one_writer:
+            self._port.write(data)
+
+    def _read_port(self) -> None:
+        while True:
+            data = self._port.read(1)
+            data += self._port.read(self._port.in_waiting)
+            if self._backlog.qsize() < _MAX_BACKLOG:
+                self._backlog.put(data)
+
+    def _write_parent(self) -> None:
+        while True:
+            sys.stdout.buffer.write(self._backlog.get())
+            sys.stdout.buffer.flush()
+
+    def _beat(self) -> None:
+        # The parent's own children can hold our input open after it has died.
+        while os.getppid() == self._parent:
+            if self._heartbeat and not self._parent_suspended():
+                self._write_port(self._heartbeat)
+            time.sleep(self._period_s)
+
+    def _parent_suspended(self) -> bool:
+        try:
+            with open(f"/proc/{self._parent}/stat", "rb") as stat:
+                return stat.read().rpartition(b")")[2].split()[0] == b"T"
+        except OSError:
+            return False
+
+
+def _until_it_ends(job: Callable[[], None]) -> None:
+    """However a job ends, the process does. The parent sees that as a lost port."""
+    try:
+        job()
+    finally:
+        os._exit(0)
+
+
+def _main(library: str, name: str, baud: str, period_s: str) -> None:
+    # These reach the whole process group, and the parent needs us to send its last stop.
+    for signal_name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, signal_name):
+            signal.signal(getattr(signal, signal_name), signal.SIG_IGN)
+    sys.path.append(library)
+    import serial
+
+    try:
+        port = serial.Serial(name, int(baud), write_timeout=2, exclusive=True)
+    except Exception as error:  # termios raises errors of its own
+        print(json.dumps({"errno": getattr(error, "errno", None), "text": str(error)}), flush=True)
+        return
+    print("null", flush=True)
+    _Worker(port, float(period_s)).run()
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

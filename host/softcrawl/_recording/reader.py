@@ -1,0 +1,76 @@
+"""Reads a recording as a stream, so that one of any length, or one cut short, opens."""
+
+import io
+import json
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mcap.records import Attachment, Channel, McapRecord, Message, Metadata
+from mcap.stream_reader import StreamReader
+from pydantic_core import from_json
+
+from softcrawl._errors import InputError, shown
+from softcrawl._files.loading import check_table
+from softcrawl._recording import FORMAT, METADATA_NAME
+
+_MAX_RECORD_BYTES = 64_000_000
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.whole = True
+        self.facts: dict[str, str] = {}
+        self.robot_text = ""
+        for record in self._records():
+            if isinstance(record, Metadata) and record.name == METADATA_NAME:
+                self.facts = record.metadata
+            elif isinstance(record, Attachment):
+                self.robot_text = record.data.decode(errors="replace")
+            elif isinstance(record, Message):
+                break
+        if self.facts.get("format", str(FORMAT)) != str(FORMAT):
+            raise InputError(
+                f"{path}: has format {shown(self.facts['format'])}, and this softcrawl reads "
+                f"{FORMAT}. Upgrade softcrawl."
+            )
+        try:
+            settings = dict(json.loads(self.facts["settings"]))
+        except (KeyError, ValueError, TypeError):
+            raise InputError(
+                f"{path}: is not a softcrawl recording. Make one with `softcrawl run --record`."
+            ) from None
+        self.file = check_table(settings, str(path))
+
+    def messages(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each message's topic and fields, in the order written."""
+        topics: dict[int, str] = {}
+        time_s = None
+        for record in self._records():
+            if isinstance(record, Channel):
+                topics[record.id] = record.topic.lstrip("/")
+            elif isinstance(record, Message):
+                time_s = record.log_time / 1e9
+                yield topics[record.channel_id], from_json(record.data)
+        if time_s is None:
+            raise InputError(f"{self.path}: was cut short before its first sample. Record again.")
+        if not self.whole:
+            logging.getLogger("softcrawl").warning(
+                "%s is cut short or damaged. It was read up to %.2f s.", self.path, time_s
+            )
+
+    def _records(self) -> Iterator[McapRecord]:
+        try:
+            file = io.BufferedReader(io.FileIO(self.path))
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot be read ({error.strerror}). Check the path."
+            ) from None
+        with file:
+            try:
+                reader = StreamReader(file, validate_crcs=True, record_size_limit=_MAX_RECORD_BYTES)
+                yield from reader.records
+            except Exception:  # the library and its decompressor raise many kinds on a broken end
+                self.whole = False

@@ -1,0 +1,59 @@
+"""Summaries of a signal that take bounded memory, however long the recording."""
+
+import math
+
+
+class Envelope:
+    """The lowest and highest sample of each of up to `size` equal stretches, so no peak is lost."""
+
+    def __init__(self, size: int = 2000) -> None:
+        self._size = size
+        self._stride = 1
+        self._room = 0
+        self._stretches: list[list[tuple[float, float]]] = []  # [lowest, highest], as (value, time)
+
+    def add(self, time_s: float, value: float | None) -> None:
+        point = (math.nan if value is None else value, time_s)
+        if self._room == 0:
+            if len(self._stretches) == self._size:
+                pairs = zip(self._stretches[::2], self._stretches[1::2], strict=True)
+                self._stretches = [[min(a[0], b[0]), max(a[1], b[1])] for a, b in pairs]
+                self._stride *= 2
+            self._stretches.append([point, point])
+            self._room = self._stride
+        self._room -= 1
+        lowest, highest = self._stretches[-1]
+        self._stretches[-1] = [min(lowest, point), max(highest, point)]
+
+    def points(self) -> tuple[list[float], list[float]]:
+        """Times, and values with NaN where there was none."""
+        points = sorted({(time_s, value) for pair in self._stretches for value, time_s in pair})
+        return [time_s for time_s, _ in points], [value for _, value in points]
+
+
+class Spans:
+    """When something was on. Past `size` spans, the shortest gaps are closed."""
+
+    def __init__(self, size: int = 2000) -> None:
+        self.spans: list[list[float]] = []  # [start, end]
+        self._size = size
+        self._on = False
+        self._least_gap_s = 0.0
+
+    def add(self, time_s: float, on: bool) -> None:
+        if self._on:
+            self.spans[-1][1] = time_s
+        elif on:
+            self._append(time_s, time_s)
+        self._on = on
+        while len(self.spans) > self._size:
+            self._least_gap_s = max(2 * self._least_gap_s, 0.1)
+            old, self.spans = self.spans, []
+            for start_s, end_s in old:
+                self._append(start_s, end_s)
+
+    def _append(self, start_s: float, end_s: float) -> None:
+        if self.spans and start_s - self.spans[-1][1] < self._least_gap_s:
+            self.spans[-1][1] = end_s
+        else:
+            self.spans.append([start_s, end_s])

@@ -1,0 +1,1 @@
+"""Verbs in, typed state out."""

@@ -1,0 +1,21 @@
+"""Turns the board's wrapping counter and clock into times and a count of lost samples."""
+
+
+class Timeline:
+    def __init__(self, first_sample_s: float = 0.0) -> None:
+        self.time_s = first_sample_s  # runs on the board's clock from there
+        self.lost = 0
+        self._elapsed_us = round(first_sample_s * 1e6)
+        self._counter = 0
+        self._clock_us = -1
+
+    def add(self, counter: int, clock_us: int) -> bool:
+        """Take the next sample's stamps. False for a repeat of the last."""
+        if self._clock_us >= 0:
+            if clock_us == self._clock_us:
+                return False
+            self.lost += (counter - self._counter - 1) & 0xFFFF
+            self._elapsed_us += (clock_us - self._clock_us) & 0xFFFFFFFF
+            self.time_s = self._elapsed_us / 1e6
+        self._counter, self._clock_us = counter, clock_us
+        return True

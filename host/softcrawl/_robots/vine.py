@@ -1,0 +1,238 @@
+"""The vine robot's verbs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from softcrawl._errors import InputError, RobotError
+from softcrawl._files.loading import Loaded
+from softcrawl._files.sections import RobotFile
+from softcrawl._files.steps import Step, check_amount
+from softcrawl._files.vine import VineFile
+from softcrawl._link.port import Port
+from softcrawl._pose import Pose
+from softcrawl._protocol import vine as protocol
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.messages import Result, Sketch
+from softcrawl._protocol.vine import Phase, VineFlag
+from softcrawl._robots import vine_plan
+from softcrawl._robots.robot import Robot, log
+from softcrawl._robots.vine_state import DeadReckoning, VineState, decode_sample
+
+_EMPTY_KPA = 0.3  # a body that reads further than this from ambient is worth a word
+_STEADY_WAIT_S = 6.0
+
+
+class Vine(Robot[VineState]):
+    """A vine robot. A verb arms it, fills the body, and returns when its step is done."""
+
+    _sketch = Sketch.VINE
+    _sample = protocol.VINE_SAMPLE
+    _state_type = VineState
+    _verbs = vine_plan.PAIRS
+
+    def __init__(self, loaded: Loaded, port: Port) -> None:
+        super().__init__(loaded, port)
+        assert isinstance(loaded.file, VineFile)
+        self._file = loaded.file
+        self._body = DeadReckoning(self._file.model())
+        self._values: tuple[int, ...] = ()
+        self._out_of_rating = False  # at any time since connecting
+
+    @property
+    def pose(self) -> Pose:
+        """The tip, dead-reckoned from the winch's time and the balloons' pulses."""
+        return self._body.pose_at(self._body.length_m)
+
+    def forward(self, modules: int = 1) -> None:
+        """Grow straight."""
+        self._grow("forward", modules)
+
+    def left(self, modules: int = 1) -> None:
+        """Grow modules that turn left, each with four pairs of straps opened."""
+        self._grow("left", modules)
+
+    def right(self, modules: int = 1) -> None:
+        """Grow modules that turn right, each with four pairs of straps opened."""
+        self._grow("right", modules)
+
+    def slight_left(self, modules: int = 1) -> None:
+        """Grow modules that turn left, each with two pairs of straps opened."""
+        self._grow("slight-left", modules)
+
+    def slight_right(self, modules: int = 1) -> None:
+        """Grow modules that turn right, each with two pairs of straps opened."""
+        self._grow("slight-right", modules)
+
+    def inflate(self) -> None:
+        """Arm, and return when the body is in its band. It stays there until `stop`."""
+        with self._acting("inflate"):
+            self._arm()
+            self._finish(lambda: (self._state.pressure_kpa or 0) >= self._file.pressure.low_kpa)
+
+    def vent(self) -> None:
+        """Stop, and let the body's air out through the vent valve. A fault is no obstacle."""
+        self.stop()
+        if self._file.valves.vent.pin is None:
+            raise InputError(
+                f"{self._loaded.source}: valves.vent.pin: this robot has no vent valve, so it is "
+                "stopped but not vented. Let the air out by hand, or give the valve's pin."
+            )
+        with self._acting("vent"):
+            self._command(protocol.VENT)
+            self._finish(lambda: self._state.phase != Phase.VENTING.label)
+        left_kpa = self._state.pressure_kpa or 0
+        if left_kpa > self._file.sensor.ambient_tolerance_kpa:
+            raise RobotError(
+                f"The body still reads {left_kpa:.1f} kPa gauge. Check the vent valve's power, "
+                "polarity and hose. If the body is flat, the weather has changed: run "
+                f"`softcrawl zero {self._target} --force`."
+            )
+
+    def zero(self, *, force: bool = False) -> None:
+        """Stop, and take the present pressure as ambient. The body must be open to the air.
+
+        It refuses a body that seems to hold air, unless `force` says that it is empty.
+        """
+        self.stop()
+        with self._acting("zero"):
+            deadline_s = self._timeline.time_s + _STEADY_WAIT_S
+            answer = self._link.command(protocol.ZERO, force)
+            while answer.result in (Result.BUSY, Result.UNSTEADY):
+                if self._timeline.time_s > deadline_s:
+                    break
+                self._link.pause(0.25)
+                answer = self._link.command(protocol.ZERO, force)
+            if answer.result in (Result.UNSTEADY, Result.INFLATED):
+                raise RobotError(
+                    f"Ambient was not taken: {answer.result.meaning} ({self._reading()}). Open the "
+                    "body to the air and try again. If it is open already, the weather or a "
+                    f"draught is the cause: run `softcrawl zero {self._target} --force`."
+                )
+            self._expect(protocol.ZERO, answer)
+            self._await_sample()
+
+    def rewound(self) -> None:
+        """Stop, and tell the board that the whole tube is back on the winch, its straps closed."""
+        self.stop()
+        with self._acting("rewound"):
+            self._command(protocol.REWOUND)
+            self._await_sample()
+
+    def _grow(self, verb: str, modules: int) -> None:
+        check_amount(verb, modules)
+        self._run([Step(verb, modules)])
+
+    @classmethod
+    def _check_steps(cls, file: RobotFile, steps: Sequence[Step]) -> None:
+        assert isinstance(file, VineFile)
+        vine_plan.check_fits_tube(file, steps)
+
+    def _prepare(self, steps: Sequence[Step]) -> None:
+        self._check_steps(self._file, steps)
+        # As the board counts: a module that has been begun, or had its ring opened, is used.
+        slack_m = (self._file.settings()["winch"]["frame_um"] - 0.5) / 1e6
+        begun = math.ceil((self._body.length_m - slack_m) / self._file.tube.module_mm * 1e3)
+        grown = self._body.pairs + [0] * (begun - len(self._body.pairs))
+        room = max(vine_plan.tube_modules(self._file) - len(grown), 0)
+        if vine_plan.module_count(steps) > room:
+            raise InputError(
+                f"The steps grow {vine_plan.module_count(steps)} modules, and the tube has "
+                f"{room} left. Once you have wound it back, run `softcrawl rewound {self._target}`."
+            )
+        if warning := vine_plan.strap_warning(
+            self._file, grown + vine_plan.pairs_of(steps), first=len(grown)
+        ):
+            log.warning("%s", warning)
+
+    def _move(self, verb: str, count: int) -> None:
+        turn = vine_plan.PAIRS[verb]
+        for _ in range(count if turn else 1):
+            self._command(protocol.TURN if turn else protocol.GROW, turn or count)
+            self._finish(lambda: self._state.phase == Phase.IDLE.label)
+
+    def _decode(self, values: tuple[int, ...]) -> VineState:
+        state = decode_sample(values, self._timeline.time_s, self._timeline.lost)
+        self._body.update(state.length_m, state.turn_module, state.turn_pairs)
+        self._values = values
+        self._out_of_rating |= state.out_of_rating
+        return state
+
+    def _field(self, name: str) -> int:
+        """A field of the latest sample that the state leaves out."""
+        return self._values[self._sample.names.index(name)]
+
+    def _flag(self, flag: VineFlag) -> bool:
+        return bool(self._field("flags") >> flag & 1)
+
+    def _settle(self) -> None:
+        def known() -> bool:
+            if self._state.absolute_kpa is None:
+                return self._field("obstacle") != Fault.NONE
+            if self._state.pressure_kpa is None:
+                return False
+            # Only its trend tells a body that holds air from a rise of the weather.
+            trend_known = self._flag(VineFlag.STEADY) or self._flag(VineFlag.DRIFTING)
+            return trend_known or self._state.pressure_kpa < _EMPTY_KPA
+
+        self._wait_for(known, _STEADY_WAIT_S)
+
+    def _obstacle(self) -> RobotError | None:
+        """What would keep the robot from arming now."""
+        fault = Fault(self._fault or self._field("obstacle"))
+        return self._fault_error(fault, latched=bool(self._fault)) if fault else None
+
+    def _arm(self) -> None:
+        gauge_kpa = self._state.pressure_kpa or 0
+        unexplained = gauge_kpa < -_EMPTY_KPA or (
+            gauge_kpa > _EMPTY_KPA and self._flag(VineFlag.STEADY)
+        )
+        if unexplained and not self._armed and self._obstacle() is None:
+            log.warning(
+                "The body holds steady at %s. If it is empty, the weather or the altitude has "
+                "changed, and every pressure is off by that much: run `softcrawl zero %s%s`.",
+                self._reading(),
+                self._target,
+                " --force" if gauge_kpa > 0 else "",
+            )
+        super()._arm()
+
+    def _reading(self) -> str:
+        state = self._state
+        if state.pressure_kpa is None:
+            return f"{state.absolute_kpa or 0:.2f} kPa absolute"
+        return f"{state.pressure_kpa:+.2f} kPa from the stored {state.ambient_kpa:.2f} kPa absolute"
+
+    def _fault_details(self, fault: Fault) -> str:
+        if fault is Fault.SENSOR_ABSENT:
+            return f" at address {self._file.sensor.address:#04x}"
+        if fault is Fault.SENSOR_UNKNOWN:
+            return (
+                f" (address {self._file.sensor.address:#04x}, id {self._field('sensor_id'):#04x})"
+            )
+        if fault in (Fault.AMBIENT_CHANGED, Fault.NO_AMBIENT):
+            return f" (it reads {self._reading()})"
+        return ""
+
+    def _status(self) -> str:
+        state = self._state
+        pressure = "no reading" if state.pressure_kpa is None else f"{state.pressure_kpa:z5.2f} kPa"
+        return f"{pressure} gauge  {state.length_m:.3f} m  {state.phase}"
+
+    def _summary(self) -> dict[str, Any]:
+        grown_m = self._body.length_m - self._body.start_m
+        return {
+            "modules": round(grown_m / self._file.tube.module_mm * 1e3),
+            "length_m": self._state.length_m,
+            "pressure_kpa": self._state.pressure_kpa,
+            "out_of_rating": self._out_of_rating,
+        }
+
+    def _remarks(self) -> list[str]:
+        remarks = [
+            f"Modules grown: {self._summary()['modules']}. "
+            f"Tube used: {self._state.length_m:.3f} of {self._file.tube.length_m:g} m."
+        ]
+        if self._out_of_rating:
+            remarks.append("The sensor read past its rating of 110 kPa absolute, unclamped.")
+        return remarks

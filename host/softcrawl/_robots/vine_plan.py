@@ -1,0 +1,57 @@
+"""What steps will make of a vine, worked out before it moves."""
+
+import math
+from collections.abc import Sequence
+
+from softcrawl._errors import InputError
+from softcrawl._files.steps import WAIT, Step
+from softcrawl._files.vine import VineFile
+from softcrawl._protocol.vine import SLIGHT_TURN_PAIRS, TURN_PAIRS
+
+PAIRS = {
+    "forward": 0,
+    "left": TURN_PAIRS,
+    "right": -TURN_PAIRS,
+    "slight-left": SLIGHT_TURN_PAIRS,
+    "slight-right": -SLIGHT_TURN_PAIRS,
+}
+
+
+def check_fits_tube(file: VineFile, steps: Sequence[Step]) -> None:
+    if module_count(steps) > tube_modules(file):
+        raise InputError(
+            f"The steps grow {module_count(steps):,} modules, and the tube holds "
+            f"{tube_modules(file):,}. Give fewer, or correct tube.length_m."
+        )
+
+
+def pairs_of(steps: Sequence[Step]) -> list[int]:
+    """The pairs opened in each module that the steps grow."""
+    return [PAIRS[verb] for verb, count in steps if verb != WAIT for _ in range(int(count))]
+
+
+def weakest_point(file: VineFile, pairs: Sequence[int], first: int = 0) -> tuple[float, int]:
+    """The lowest strap limit in kPa while modules `first` and up grow, and the length it is at."""
+    model = file.model()
+    # A straight module leaves the line of thrust, and so the limit, as it was.
+    lengths = [index + 1 for index in range(first, len(pairs)) if pairs[index] or index == 0]
+    return min(((model.strap_limit_kpa(pairs[:n]), n) for n in lengths), default=(math.inf, 0))
+
+
+def strap_warning(file: VineFile, pairs: Sequence[int], first: int = 0) -> str | None:
+    limit_kpa, modules = weakest_point(file, pairs, first)
+    if limit_kpa >= file.pressure.high_kpa:
+        return None
+    return (
+        f"With module {modules} grown, the strap-load model allows {limit_kpa:.1f} kPa, and the "
+        f"band reaches {file.pressure.high_kpa:g} kPa gauge. Straps behind the tip may tear open. "
+        "The model is cautious; turning nearer the base, or less, lowers the load."
+    )
+
+
+def module_count(steps: Sequence[Step]) -> int:
+    return sum(int(count) for verb, count in steps if verb != WAIT)
+
+
+def tube_modules(file: VineFile) -> int:
+    return round(file.tube.length_m * 1e6) // round(file.tube.module_mm * 1e3)

@@ -1,0 +1,1 @@
+"""The papers' equations. They need no board and do no I/O."""
