@@ -1,0 +1,206 @@
+#include "native_board.h"
+
+#include <functional>
+#include <stdexcept>
+
+#include "firmware.h"
+#include "vine.h"
+
+namespace softcrawl_sim {
+namespace {
+
+namespace hw = softcrawl::hw;
+
+constexpr double kSerialBytesPerStep = softcrawl::kBaud / 10 * kStepS;
+constexpr Nanoseconds kI2cByteNs = 90000;
+constexpr Nanoseconds kServoFrameNs = softcrawl::kServoFrameUs * 1000;
+
+// A timer's output: a servo's pulses, or PWM.
+struct Wave {
+  int pin;
+  Nanoseconds period, width;
+  Nanoseconds rise, fall;  // the next of each; no fall is due while the pin is low
+};
+constexpr Nanoseconds kNever = INT64_MAX;
+
+template <typename Robot>
+std::function<void()> boot() {
+  auto firmware = std::make_shared<softcrawl::Firmware<Robot>>();
+  firmware->begin();
+  return [firmware] { firmware->poll(); };
+}
+
+std::function<void()> boot(const std::string& sketch) {
+  if (sketch == "vine") return boot<softcrawl::Vine>();
+  throw std::invalid_argument("no such sketch: " + sketch);
+}
+
+}  // namespace
+
+struct NativeBoard::Running {
+  Bench& bench;
+  Nanoseconds start;
+  uint32_t clock_start_us;
+  Nanoseconds now = 0;
+  std::function<void()> pass = {};
+
+  std::deque<uint8_t> received = {};
+  std::deque<uint8_t> to_send = {};
+  std::array<bool, kPins> pulled_up = {};
+  std::vector<Wave> waves = {};
+  hw::I2c i2c_outcome = hw::I2c::kDone;
+  Nanoseconds i2c_done = 0;
+  double serial_credit = 0;
+
+  void move_serial() {
+    serial_credit += kSerialBytesPerStep;
+    const int count = static_cast<int>(serial_credit);
+    serial_credit -= count;
+    for (int i = 0; i < count && bench.serial_waiting(); ++i) {
+      const uint8_t byte = bench.serial_take(now);
+      if (pass && received.size() < 127) received.push_back(byte);
+    }
+    for (int i = 0; i < count && !to_send.empty(); ++i, to_send.pop_front()) {
+      bench.serial_send(to_send.front());
+    }
+  }
+
+  void move_waves() {
+    for (Wave& wave : waves) {
+      while (std::min(wave.rise, wave.fall) <= now) {
+        if (wave.fall <= wave.rise) {
+          bench.drive_pin(wave.fall, wave.pin, Level::kLow);
+          wave.fall = kNever;
+        } else {
+          bench.drive_pin(wave.rise, wave.pin, Level::kHigh);
+          wave.fall = wave.rise + wave.width;
+          wave.rise += wave.period;
+        }
+      }
+    }
+  }
+
+  void start_wave(int pin, Nanoseconds period, Nanoseconds width) {
+    for (Wave& wave : waves) {
+      if (wave.pin == pin && wave.period == period) {
+        wave.width = width;
+        return;
+      }
+    }
+    set_pin(pin, Level::kLow);
+    waves.push_back({pin, period, width, now + period - (now - start) % period, kNever});
+  }
+
+  void set_pin(int pin, Level level) {
+    const auto on_pin = [pin](const Wave& wave) { return wave.pin == pin; };
+    waves.erase(std::remove_if(waves.begin(), waves.end(), on_pin), waves.end());
+    bench.drive_pin(now, pin, level);
+  }
+};
+
+namespace {
+// The board whose pass is running. A call holds Python's lock throughout, so one will do.
+NativeBoard::Running* board;
+}  // namespace
+
+NativeBoard::NativeBoard(std::shared_ptr<Bench> bench, std::string sketch)
+    : bench_(std::move(bench)), sketch_(std::move(sketch)) {
+  reset(false);
+}
+
+NativeBoard::~NativeBoard() = default;
+
+void NativeBoard::reset(bool external) {
+  running_.reset(new Running{*bench_, now_ + (external ? 1000 * kStepNs : 0), clock_start_us});
+  for (int pin = 0; pin < kPins; ++pin) bench_->drive_pin(now_, pin, Level::kFloating);
+}
+
+void NativeBoard::run_until(Nanoseconds end) {
+  board = running_.get();
+  while (now_ + kStepNs <= end) {
+    board->now = now_ += kStepNs;
+    board->move_waves();
+    bench_->advance(now_);
+    board->move_serial();
+    if (!board->pass && now_ >= board->start) board->pass = boot(sketch_);
+    if (board->pass) board->pass();
+  }
+}
+
+}  // namespace softcrawl_sim
+
+namespace softcrawl::hw {
+
+using softcrawl_sim::board;
+using softcrawl_sim::Level;
+
+void begin() {}
+uint32_t now_us() { return board->clock_start_us + (board->now - board->start) / 1000; }
+void end_of_pass(bool) {}
+
+void pin_drive(uint8_t pin, bool high) { board->set_pin(pin, high ? Level::kHigh : Level::kLow); }
+
+void pin_release(uint8_t pin, bool pull_up) {
+  board->pulled_up[pin] = pull_up;
+  board->set_pin(pin, Level::kFloating);
+}
+
+void pin_pwm(uint8_t pin, uint8_t duty) {
+  constexpr softcrawl_sim::Nanoseconds kPeriod = 2040000;
+  if (duty == 0 || duty == 255) return pin_drive(pin, duty != 0);
+  board->start_wave(pin, kPeriod, kPeriod / 255 * duty);
+}
+
+bool pin_read(uint8_t pin) {
+  Level level = board->bench.driven[pin];
+  if (level == Level::kFloating) level = board->bench.sense_pin(pin);
+  return level == Level::kFloating ? board->pulled_up[pin] : level == Level::kHigh;
+}
+
+uint16_t analog_read(uint8_t pin) { return board->bench.analog_mv(pin) * 1023 / 5000; }
+
+void servo_pulse(uint8_t pin, uint16_t width_us) {
+  if (width_us == 0) return pin_drive(pin, false);
+  board->start_wave(pin, softcrawl_sim::kServoFrameNs, width_us * 1000);
+}
+
+uint8_t servo_frame() {
+  using softcrawl_sim::kServoFrameNs;
+  return (board->now - board->start + kServoFrameNs / 2) / kServoFrameNs;
+}
+
+int16_t serial_read() {
+  if (board->received.empty()) return -1;
+  const uint8_t byte = board->received.front();
+  board->received.pop_front();
+  return byte;
+}
+
+uint8_t serial_room() { return kSerialRoom - board->to_send.size(); }
+
+void serial_write(uint8_t byte) {
+  if (serial_room() > 0) board->to_send.push_back(byte);
+}
+
+void i2c_begin(uint8_t address, uint8_t* buffer, uint8_t write_size, uint8_t read_size) {
+  softcrawl_sim::Bench& bench = board->bench;
+  board->i2c_done = board->now + (write_size + read_size + 2) * softcrawl_sim::kI2cByteNs;
+  board->i2c_outcome = bench.i2c_stuck() ? I2c::kBusy : I2c::kFailed;
+  if (bench.i2c_stuck()) return;
+  if (write_size > 0 && !bench.i2c_address(board->now, address, false)) return;
+  for (int i = 0; i < write_size; ++i) bench.i2c_write(buffer[i]);
+  if (read_size > 0 && !bench.i2c_address(board->now, address, true)) return;
+  for (int i = 0; i < read_size; ++i) buffer[i] = bench.i2c_read();
+  board->i2c_outcome = I2c::kDone;
+}
+
+I2c i2c_status() { return board->now < board->i2c_done ? I2c::kBusy : board->i2c_outcome; }
+void i2c_recover() { board->i2c_outcome = I2c::kFailed; }
+
+bool eeprom_ready() { return !board->bench.eeprom_busy(board->now); }
+uint8_t eeprom_read(uint16_t address) { return board->bench.eeprom_read(address); }
+void eeprom_write(uint16_t address, uint8_t value) {
+  board->bench.eeprom_write(board->now, address, value);
+}
+
+}  // namespace softcrawl::hw

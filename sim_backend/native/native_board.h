@@ -1,0 +1,31 @@
+// The firmware core compiled for the host: one pass a millisecond, on a bench.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "bench.h"
+
+namespace softcrawl_sim {
+
+class NativeBoard {
+ public:
+  NativeBoard(std::shared_ptr<Bench> bench, std::string sketch);
+  ~NativeBoard();
+
+  void run_until(Nanoseconds end);
+  // After an external reset the program starts a second later, as behind an Uno's bootloader.
+  void reset(bool external);
+
+  uint32_t clock_start_us = 0;  // what the board's clock reads after the next reset
+
+  struct Running;  // all that a reset forgets
+
+ private:
+  std::shared_ptr<Bench> bench_;
+  std::string sketch_;
+  std::unique_ptr<Running> running_;
+  Nanoseconds now_ = 0;
+};
+
+}  // namespace softcrawl_sim

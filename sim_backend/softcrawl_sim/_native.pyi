@@ -1,0 +1,96 @@
+# Types for sim_backend/native/module.cpp. Times are integer nanoseconds unless named otherwise.
+
+class Plant: ...
+
+class Solenoid:
+    def __init__(self, pin: int, active_low: bool, delay_s: float, /) -> None: ...
+
+class ServoSignal:
+    def __init__(self, pin: int, /) -> None: ...
+
+class Chamber:
+    rest_m3: float
+    pa: float
+    def __init__(self, rest_m3: float, compliance_m3_per_pa: float, pa: float, /) -> None: ...
+    def volume_m3(self, ambient_pa: float, /) -> float: ...
+
+class VinePlant(Plant):
+    ambient_pa: float
+    supply_pa: float
+    growth_pa: float
+    section_m2: float
+    module_m: float
+    tube_m: float
+    body_fill_c: float
+    body_leak_c: float
+    body_vent_c: float
+    balloon_fill_c: float
+    balloon_leak_c: float
+    balloon_vent_c: float
+    two_pairs_m3: float
+    four_pairs_m3: float
+    winch_stop_us: float
+    winch_m_per_s_per_us: float
+    vent_normally_open: bool
+    body_valve_stuck_open: bool
+    body_valve_stuck_shut: bool
+    body_valve: Solenoid
+    left_valve: Solenoid
+    right_valve: Solenoid
+    vent_valve: Solenoid
+    winch: ServoSignal
+    body: Chamber
+    left: Chamber
+    right: Chamber
+    paid_out_m: float
+    length_m: float
+    opened_left: dict[int, int]
+    opened_right: dict[int, int]
+
+class I2cDevice:
+    address: int
+    plugged: bool
+
+class VirtualBmp280(I2cDevice):
+    chip_id: int
+    calibration: list[int]
+    temperature_c: float
+    noise_pa: float
+    extra_conversion_s: float
+    frozen: bool
+    wild_samples: int
+    wild_pa: float
+    forced_raw: list[int] | None
+    def __init__(self, address: int, chamber: int, seed: int, /) -> None: ...
+    def restart(self) -> None: ...
+
+class Bench:
+    eeprom: list[int]
+    eeprom_writes: int
+    bus_stuck: bool
+    tracing: bool
+    edges: list[tuple[float, int, int]]
+    frame_ends_s: list[float]
+    def __init__(self, plant: Plant, /) -> None: ...
+    def add_device(self, device: I2cDevice, /) -> None: ...
+    def wires_address(self) -> int: ...
+    def write(self, data: bytes, /) -> None: ...
+    def read(self) -> bytes: ...
+    def unread_bytes(self) -> int: ...
+    def level(self, pin: int, /) -> int: ...
+    def hold(self, pin: int, level: int, /) -> None: ...
+    def set_millivolts(self, pin: int, millivolts: int, /) -> None: ...
+    def cut_power(self, debris: int, /) -> None: ...
+    def advance(self, now: int, /) -> None: ...
+    def drive_pin(self, at: int, pin: int, level: int, /) -> None: ...
+    def i2c_address(self, now: int, address: int, read: bool, /) -> bool: ...
+    def i2c_write(self, byte: int, /) -> None: ...
+    def i2c_read(self) -> int: ...
+
+class NativeBoard:
+    clock_start_us: int
+    def __init__(self, bench: Bench, sketch: str, /) -> None: ...
+    def run_until(self, end: int, /) -> None: ...
+    def reset(self, external: bool) -> None: ...
+
+def bmp280_compensate(words: list[int], raw_t: int, raw_p: int, /) -> tuple[float, float]: ...

@@ -1,0 +1,88 @@
+// An ATmega328P in simavr, and ways to step into its register accesses.
+#pragma once
+
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <functional>
+
+extern "C" {
+#include <simavr/sim_avr.h>
+#include <simavr/sim_io.h>
+}
+
+#include "wires.h"
+
+namespace softcrawl_sim {
+
+constexpr uint32_t kClockHz = 16000000;
+
+class Chip {
+ public:
+  explicit Chip(Wires* connected) : avr(avr_make_mcu_by_name("atmega328p")), wires(*connected) {
+    avr_init(avr);
+    avr->log = LOG_NONE;
+    avr->frequency = kClockHz;
+    avr->vcc = avr->avcc = avr->aref = 5000;
+    avr->sleep = [](avr_t*, avr_cycle_count_t) {};  // simavr's own waits in wall time
+  }
+  Chip(const Chip&) = delete;
+  ~Chip() {
+    avr_terminate(avr);
+    std::free(avr);
+  }
+
+  static Nanoseconds to_time(avr_cycle_count_t cycles) { return cycles * 125 / 2; }
+  Nanoseconds now() const { return to_time(avr->cycle); }
+  uint8_t& reg(int address) { return avr->data[address]; }
+
+  // simavr's model of a peripheral, whose struct starts with an avr_io_t.
+  template <typename T>
+  T* peripheral(const char* kind, uint32_t irq_ioctl) {
+    avr_io_t* io = avr->io_port;
+    while (std::strcmp(io->kind, kind) != 0 || io->irq_ioctl_get != irq_ioctl) io = io->next;
+    return reinterpret_cast<T*>(io);
+  }
+
+  // Takes the place of simavr's handler.
+  void on_write(int address, std::function<void(uint8_t)> handler) {
+    auto& slot = avr->io[AVR_DATA_TO_IO(address)].w;
+    slot.param = &writers_.emplace_back(std::move(handler));
+    slot.c = [](avr_t*, avr_io_addr_t, uint8_t value, void* self) {
+      (*static_cast<std::function<void(uint8_t)>*>(self))(value);
+    };
+  }
+  // Runs after simavr's handler.
+  void after_write(int address, std::function<void()> handler) {
+    const auto first = avr->io[AVR_DATA_TO_IO(address)].w;
+    on_write(address, [this, address, first, handler](uint8_t value) {
+      if (first.c) {
+        first.c(avr, address, value, first.param);
+      } else {
+        reg(address) = value;
+      }
+      handler();
+    });
+  }
+  void on_read(int address, std::function<uint8_t()> handler) {
+    auto& slot = avr->io[AVR_DATA_TO_IO(address)].r;
+    slot.param = &readers_.emplace_back(std::move(handler));
+    slot.c = [](avr_t*, avr_io_addr_t, void* self) {
+      return (*static_cast<std::function<uint8_t()>*>(self))();
+    };
+  }
+  // Leaves a register as plain memory.
+  void make_plain(int address) {
+    avr->io[AVR_DATA_TO_IO(address)].w = {};
+    avr->io[AVR_DATA_TO_IO(address)].r = {};
+  }
+
+  avr_t* const avr;
+  Wires& wires;
+
+ private:
+  std::deque<std::function<void(uint8_t)>> writers_;
+  std::deque<std::function<uint8_t()>> readers_;
+};
+
+}  // namespace softcrawl_sim

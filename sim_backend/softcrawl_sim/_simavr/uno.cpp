@@ -1,0 +1,111 @@
+// An emulated Uno, for ctypes. It is compiled on first use, so that installing needs no simavr.
+#include <algorithm>
+
+#include "buses.h"
+#include "ports.h"
+
+namespace softcrawl_sim {
+
+class Uno {
+ public:
+  Uno(Wires* wires, const uint8_t* flash) : chip_(wires) {
+    std::memcpy(chip_.avr->flash, flash, chip_.avr->flashend + 1);
+    chip_.avr->reset_pc = kBootloader;
+    // The watchdog resets the chip too, and simavr tells only its peripherals.
+    reset_hook_.self = this;
+    reset_hook_.io.kind = "softcrawl";
+    reset_hook_.io.reset = [](avr_io_t* io) { reinterpret_cast<ResetHook*>(io)->self->on_reset(); };
+    avr_register_io(chip_.avr, &reset_hook_.io);
+    reset(false);
+  }
+
+  // After an external reset the bootloader waits a second for an uploader. After power-on, not.
+  void reset(bool external) {
+    avr_reset(chip_.avr);
+    chip_.reg(kResetCause) = external ? 2 : 1;
+  }
+
+  // False if the program has crashed the chip.
+  bool run_until(Nanoseconds end) {
+    avr_t* avr = chip_.avr;
+    end_cycle_ = end * 2 / 125;
+    ports_.refresh_analog();
+    schedule();
+    while (avr->cycle < end_cycle_) {
+      if (watch_stack_) sample_stack();
+      avr->run(avr);
+      if (avr->state != cpu_Running && avr->state != cpu_Sleeping) return false;
+    }
+    chip_.wires.advance(chip_.now());
+    return true;
+  }
+
+  // The first call begins watching, which makes the emulation slower.
+  int lowest_stack() {
+    watch_stack_ = true;
+    return lowest_stack_;
+  }
+
+ private:
+  static constexpr int kBootloader = 0x7E00;
+  static constexpr int kResetCause = 0x54;
+
+  struct ResetHook {
+    avr_io_t io;
+    Uno* self;
+  };
+
+  void on_reset() {
+    ports_.reset();
+    twi_.reset();
+    schedule();
+  }
+
+  void schedule() {
+    avr_t* avr = chip_.avr;
+    avr->run_cycle_limit = watch_stack_ ? 1 : 1000;
+    uart_.start_receiving();
+    // A sleeping chip skips to its next timer, so there must be one at the end.
+    if (end_cycle_ > avr->cycle) avr_cycle_timer_register(avr, end_cycle_ - avr->cycle, stop, this);
+  }
+
+  static avr_cycle_count_t stop(avr_t* avr, avr_cycle_count_t, void* param) {
+    // Timers are served before the skip, so one more keeps the skip short.
+    avr_cycle_timer_register(
+        avr, 1, [](avr_t*, avr_cycle_count_t, void*) -> avr_cycle_count_t { return 0; }, param);
+    return 0;
+  }
+
+  void sample_stack() {
+    const avr_t* avr = chip_.avr;
+    // Between a prologue's writes to SPH and SPL the pointer means nothing.
+    if (!half_written_ && avr->pc < kBootloader) {
+      lowest_stack_ = std::min(lowest_stack_, avr->data[R_SPL] | avr->data[R_SPH] << 8);
+    }
+    const int out = (avr->flash[avr->pc] | avr->flash[avr->pc + 1] << 8) & 0xFE0F;
+    if (out == 0xBE0E || out == 0xBE0D) half_written_ = out == 0xBE0E;
+  }
+
+  ResetHook reset_hook_ = {};  // before the chip, whose destructor visits it
+  Chip chip_;
+  Ports ports_{&chip_};
+  Uart uart_{&chip_};
+  Twi twi_{&chip_};
+  Eeprom eeprom_{&chip_};
+  avr_cycle_count_t end_cycle_ = 0;
+  bool watch_stack_ = false;
+  bool half_written_ = false;
+  int lowest_stack_ = 0xFFFF;
+};
+
+}  // namespace softcrawl_sim
+
+using softcrawl_sim::Uno;
+
+extern "C" {
+Uno* uno_create(softcrawl_sim::Wires* wires, const uint8_t* flash) { return new Uno(wires, flash); }
+void uno_destroy(Uno* uno) { delete uno; }
+void uno_reset(Uno* uno, int external) { uno->reset(external); }
+int uno_run_until(Uno* uno, int64_t end_ns) { return uno->run_until(end_ns); }
+int uno_lowest_stack(Uno* uno) { return uno->lowest_stack(); }
+}

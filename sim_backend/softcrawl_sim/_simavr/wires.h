@@ -1,0 +1,42 @@
+// What a board's pins are connected to. The native core and the emulated chip both see only this.
+#pragma once
+
+#include <cstdint>
+
+namespace softcrawl_sim {
+
+using Nanoseconds = int64_t;
+
+enum class Level : int8_t { kFloating = -1, kLow = 0, kHigh = 1 };
+
+constexpr int kPins = 20;
+constexpr int kEepromBytes = 1024;
+
+// Times never go back, except that a pin's edge may be reported up to a millisecond late.
+class Wires {
+ public:
+  virtual void advance(Nanoseconds now) = 0;
+
+  virtual void drive_pin(Nanoseconds at, int pin, Level level) = 0;
+  virtual Level sense_pin(int pin) const = 0;
+  virtual int analog_mv(int pin) const = 0;
+
+  virtual bool serial_waiting() const = 0;
+  virtual uint8_t serial_take(Nanoseconds arrival) = 0;
+  virtual void serial_send(uint8_t byte) = 0;
+
+  virtual bool i2c_stuck() const = 0;
+  virtual bool i2c_address(Nanoseconds now, uint8_t address, bool read) = 0;  // true if answered
+  virtual void i2c_write(uint8_t byte) = 0;
+  virtual uint8_t i2c_read() = 0;
+
+  // On the chip in truth, but kept here so that it outlives a reset.
+  virtual bool eeprom_busy(Nanoseconds now) const = 0;
+  virtual uint8_t eeprom_read(int address) const = 0;
+  virtual void eeprom_write(Nanoseconds now, int address, uint8_t value) = 0;
+
+ protected:
+  ~Wires() = default;
+};
+
+}  // namespace softcrawl_sim
