@@ -1,0 +1,174 @@
+"""Through pyserial, avrdude and other processes, as with a board on a desk."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pyfirmata2
+import pytest
+
+import softcrawl
+from softcrawl._link import discovery
+
+STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, *arguments]
+        started.append(
+            subprocess.Popen(
+                command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, process_group=0
+            )
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+        process.stdout.close()
+
+
+def until(condition):
+    """It has no limit of its own: the test's timeout ends it."""
+    while not condition():
+        time.sleep(0.01)
+
+
+def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
+    emulator = start("-m", "softcrawl", "emulate", "vine", "--blank")
+    port = emulator.stdout.readline().strip()
+    assert (
+        f"softcrawl flash vine --port {port}"
+        in cli("run", "vine", "left", "--on", port, status=1).stderr
+    )
+    assert cli("flash", "vine", "--port", port, "--json").json["warnings"] == []
+
+    run = cli("run", "vine", STEPS, "--on", port, "--record", "a.mcap", "--json")
+    model = cli("model", "vine", STEPS, "--json").json
+    assert (run.json["modules"], run.json["pose_source"]) == (17, "dead-reckoned")
+    assert (run.json["x_m"], run.json["y_m"]) == pytest.approx(
+        (model["x_m"], model["y_m"]), abs=0.001
+    )
+    assert "kPa gauge" in run.stderr
+    cli("export", "a.mcap", "--csv", "a.csv")
+    with open(tmp_path / "a.csv", newline="") as file:
+        growing = [
+            float(row["pressure_kpa"]) for row in csv.DictReader(file) if row["winch"] == "1"
+        ]
+    assert 11 <= min(growing) <= max(growing) <= 13.5
+
+
+def test_the_service_commands(cli, serve):
+    lab = serve(valves__vent__pin=7)
+    on, vent = ["vine", "--on", lab.path, "--json"], ["--set", "valves.vent.pin=7"]
+    cli("run", "vine", "forward", *on[1:])
+    assert lab.plant.length_m == pytest.approx(0.053, abs=0.001)
+    assert "seems to hold air" in cli("zero", *on, status=1).stderr
+    assert cli("vent", *on, *vent).json["pressure_kpa"] == pytest.approx(0, abs=0.05)
+    assert lab.gauge_kpa < 0.02
+    assert cli("zero", *on).json["ambient_kpa"] == pytest.approx(101.325, abs=0.02)
+    assert cli("rewound", *on).json["length_m"] == 0
+    cli("store", *on, "--set", "valves.body.pin=8")
+    assert cli("stop", *on).json["fault"] is None
+    assert [lab.bench.level(pin) for pin in (4, 8)] == [-1, 0]  # the stored pins, not the preset's
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_host_leaves_the_valves_off_within_520_ms(cli, serve, start, tmp_path, how):
+    lab = serve()
+    host = start("-m", "softcrawl", "run", "vine", "left", "--on", lab.path, "--record", "a.mcap",
+                 "--set", "telemetry.rate_hz=200")  # fmt: skip
+    until(lambda: lab.bench.level(5) == 1)
+    host.send_signal(how)
+    until(lambda: lab.bench.level(5) != 1)
+    ((_, shut_s),) = lab.pulses(5)
+    assert 0.499 <= shut_s - lab.bench.frame_ends_s[-1] <= 0.52
+    assert 1 not in map(lab.bench.level, (4, 5, 6))
+    until(lambda: lab.now_s > shut_s + 0.3)
+    host.kill()
+
+    assert cli("export", "a.mcap", "--csv", "a.csv", "--json").json["rows"] > 200
+    refused = cli("run", "vine", "forward", "--on", lab.path, status=1)
+    assert f"softcrawl clear vine --on {lab.path}" in refused.stderr
+    assert cli("clear", "vine", "--on", lab.path, "--json").json["cleared"] == "link-lost"
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_stops_cleanly(cli, serve, start, how):
+    lab = serve()
+    host = start("-m", "softcrawl", "run", "vine", "left", "--on", lab.path)
+    until(lambda: lab.bench.level(5) == 1)
+    os.killpg(host.pid, how)  # as a terminal does
+    assert host.wait() == 130
+    assert 1 not in map(lab.bench.level, (4, 5, 6))
+    assert cli("stop", "vine", "--on", lab.path, "--json").json["fault"] is None
+
+
+def test_a_script_that_holds_pythons_lock_keeps_its_link(serve, start):
+    script = """if True:
+        import ctypes, sys, softcrawl
+        vine = softcrawl.connect("vine", on=sys.argv[1])
+        vine.inflate()
+        ctypes.PyDLL(None).sleep(4)  # as a long computation in C does
+        vine.sleep(0.1)
+        print(vine.state.mode, vine.state.fault, vine.state.lost_samples)
+    """
+    lab = serve()
+    assert start("-c", script, lab.path).communicate()[0] == "host None 0\n"
+    with softcrawl.connect("vine", on=lab.path) as vine:
+        assert vine.state.fault is None  # it was closed at exit
+
+
+def test_a_port_that_vanishes_gives_one_kind_of_error(serve):
+    lab = serve()
+    with softcrawl.connect("vine", on=lab.path) as vine:
+        with pytest.raises(softcrawl.LinkError, match="Another program"):
+            softcrawl.connect("vine", on=lab.path)
+        vine.inflate()
+        lab.unplug()
+        for call in (vine.forward, vine.stop, lambda: vine.state):
+            with pytest.raises(softcrawl.LinkError, match="is gone"):
+                call()
+
+
+def test_a_silent_port_is_told_from_a_board_and_cannot_be_flashed(cli, serve):
+    master, slave = os.openpty()
+    silent = os.ttyname(slave)
+    assert [discovery._answers(path) for path in (silent, serve().path)] == [False, True]
+    said = cli("flash", "vine", "--port", silent, status=1).stderr
+    assert "--baud 57600" in said
+    assert "not in sync" in said
+    os.close(master)
+    os.close(slave)
+
+
+@pytest.mark.parametrize("board_class", [pyfirmata2.Arduino, pyfirmata2.Board])
+def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_class):
+    lab = serve()
+    lab.bench.set_millivolts(16, 1250)
+    board = board_class(lab.path, baudrate=115200)
+    try:
+        assert board.firmware == "softcrawl-vine"
+        readings = []
+        board.samplingOn(20)
+        analog = board.get_pin("a:2:i")
+        analog.register_callback(readings.append)
+        analog.enable_reporting()
+        for pin in (4, 5, 6, 9):
+            board.sp.write(bytes([0xF4, pin, 1, 0xF5, pin, 1]))
+            if board_class is pyfirmata2.Arduino:  # a Board has learnt that they are not on offer
+                board.get_pin(f"d:{pin}:o").write(1)
+        board.get_pin("d:7:o").write(1)
+        until(lambda: len(readings) > 3 and lab.bench.level(7) == 1)
+    finally:
+        board.exit()
+    assert readings[-1] == pytest.approx(0.25, abs=0.002)
+    assert [lab.pulses(pin) for pin in (4, 5, 6, 9)] == [[]] * 4

@@ -1,0 +1,89 @@
+"""Finding ports and toolchains, on made-up systems."""
+
+import errno
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from softcrawl import InputError, LinkError, ToolError
+from softcrawl._boards import toolchain
+from softcrawl._boards.build import build_image
+from softcrawl._link import discovery
+from softcrawl._link.serial_port import SerialPort, explain_open_failure
+
+UNO, CH340, MOUSE = (0x2341, 0x0043), (0x1A86, 0x7523), (0x046D, 0xC077)
+
+
+@pytest.fixture
+def plug(monkeypatch, tmp_path):
+    def plug(answering=(), **ports):
+        listed = [SimpleNamespace(device=name, vid=v, pid=p) for name, (v, p) in ports.items()]
+        monkeypatch.setattr(discovery.list_ports, "comports", lambda: listed)
+        monkeypatch.setattr(discovery, "_answers", lambda name: name in answering)
+        monkeypatch.setattr(discovery, "_USB_DEVICES", tmp_path)
+
+    return plug
+
+
+def test_the_one_board_is_found(plug):
+    plug(a=MOUSE, b=UNO, c=(None, None))
+    assert discovery.resolve_port("auto", probe=False) == "b"
+
+
+def test_of_two_candidates_the_one_that_answers_is_driven_but_never_flashed(plug):
+    plug(a=UNO, b=CH340, answering=["b"])
+    assert discovery.resolve_port("auto", probe=True) == "b"
+    with pytest.raises(InputError, match="a, b"):
+        discovery.resolve_port("auto", probe=False)
+
+
+def test_two_boards_are_listed(plug):
+    plug(a=UNO, b=CH340, answering=["a", "b"])
+    with pytest.raises(InputError, match=r"a, b\. Name the port"):
+        discovery.resolve_port("auto", probe=True)
+
+
+def test_a_bridge_with_no_port_points_to_brltty(plug, tmp_path):
+    plug()
+    with pytest.raises(LinkError, match="No board was found"):
+        discovery.resolve_port("auto", probe=True)
+    (tmp_path / "1-2").mkdir()
+    (tmp_path / "1-2/idVendor").write_text("1a86\n")
+    (tmp_path / "1-2/idProduct").write_text("7523\n")
+    with pytest.raises(LinkError, match="brltty"):
+        discovery.resolve_port("auto", probe=True)
+
+
+def test_a_refusal_to_open_is_explained(tmp_path):
+    denied = explain_open_failure(str(tmp_path), errno.EACCES, "")
+    assert f"usermod -aG {tmp_path.group()}" in denied
+    assert "log out" in denied
+    assert "Another program" in explain_open_failure("COM5", errno.EBUSY, "")
+    with pytest.raises(LinkError, match="There is no port"):
+        SerialPort(str(tmp_path / "none"))
+    (tmp_path / "file").touch()
+    with pytest.raises(LinkError, match="does not open as a serial port"):
+        SerialPort(str(tmp_path / "file"))
+
+
+def test_it_builds_with_a_toolchain_laid_out_as_the_ide_does(monkeypatch, tmp_path):
+    packages = tmp_path / "a user/.arduino15/packages/arduino"
+    for version in ("1.8.6", "1.8.10"):
+        shutil.copytree(toolchain.find_core(), packages / "hardware/avr" / version)
+    tools = packages / "tools/avr-gcc/7.3.0-atmel3.6.1-arduino7/bin"
+    tools.mkdir(parents=True)
+    for name in ("avr-gcc", "avr-objcopy", "avr-size"):
+        (tools / name).symlink_to(shutil.which(name))
+    expected = build_image("vine")
+
+    monkeypatch.setattr(toolchain.shutil, "which", lambda name: None)
+    monkeypatch.setattr(toolchain, "_DEBIAN_CORE", tmp_path / "none")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(ToolError, match="sudo apt install gcc-avr"):
+        build_image("vine")
+    monkeypatch.setenv("HOME", str(tmp_path / "a user"))
+    assert toolchain.find_core().name == "1.8.10"
+    built = build_image("vine")
+    assert built.path != expected.path
+    assert built.flash_bytes == expected.flash_bytes

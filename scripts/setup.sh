@@ -1,0 +1,52 @@
+# Sourced by demo.sh and test.sh: says what is missing, installs it, and activates .venv.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+PYTHON="${PYTHON:-python3}"
+
+python_has() { "$PYTHON" -c "$1" >/dev/null 2>&1; }
+
+# set_up PIP_TARGET [DEBIAN_PACKAGE...]
+set_up() {
+  local target="$1" missing=() package
+  shift
+  if ! python_has 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    echo "softcrawl needs Python 3.11 or later. Install it, or name it: PYTHON=python3.12 $0" >&2
+    exit 1
+  fi
+  local python_package
+  python_package="python$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')"
+  command -v c++ >/dev/null || missing+=(g++)
+  python_has 'import ensurepip' || missing+=("$python_package-venv")
+  python_has 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ||
+    missing+=("$python_package-dev")
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+
+  echo "This will install:"
+  if ((${#missing[@]})); then echo "  with apt, for the whole system: ${missing[*]}"; fi
+  echo "  with pip, into $PWD/.venv: $target and what pyproject.toml lists for it"
+
+  if ((${#missing[@]})); then install_packages "${missing[@]}"; fi
+  [[ -x .venv/bin/pip ]] || "$PYTHON" -m venv --clear .venv
+  source .venv/bin/activate
+  echo "Installing and compiling. The first time takes a minute or two."
+  pip install --quiet --disable-pip-version-check --editable "$target"
+}
+
+install_packages() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-true}" >/dev/null; then
+    echo "That needs apt-get and sudo. Install those packages yourself, and run $0 again." >&2
+    exit 1
+  fi
+  if [[ -t 0 ]]; then
+    read -r -p "Go on? [Y/n] " answer
+    [[ "$answer" != [nN]* ]] || exit 1
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "$@"
+}

@@ -1,0 +1,96 @@
+"""The plant with no firmware: its pins are driven by hand."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+
+import softcrawl
+from softcrawl._files.loading import load_robot
+from softcrawl_sim._faults import FAULTS
+from softcrawl_sim._vine import VineWorld
+
+ENTRIES = json.loads((Path(__file__).parent / "data/vine-plant-reference.json").read_text())[
+    "entries"
+]
+MS = 1_000_000
+
+
+def make_world(**overrides):
+    return VineWorld(load_robot("vine", overrides).file, 0)
+
+
+def pulse_balloon(pulse_s):
+    world, peak_m3 = make_world(), 0
+    world.bench.drive_pin(0, 5, 1)
+    for ms in range(round(pulse_s * 1000) + 100):
+        world.bench.drive_pin(ms * MS, 5, ms < pulse_s * 1000)
+        world.bench.advance(ms * MS)
+        peak_m3 = max(peak_m3, world.plant.left.volume_m3(101_325))
+    return peak_m3, world.plant.opened_left.get(0, 0)
+
+
+def body_pressure(gauge_Pa, length_m, tip_speed_m_per_s, valve_open, duration_s):
+    world = make_world(**{"sim.valve_delay_s": 0})
+    plant = world.plant
+    plant.body.pa += gauge_Pa
+    plant.body.rest_m3 += math.pi * 0.0399**2 * length_m
+    world.bench.drive_pin(0, 4, valve_open)
+    for ms in range(1, round(duration_s * 1000) + 1):
+        plant.paid_out_m += tip_speed_m_per_s / 1000
+        world.bench.advance(ms * MS)
+    return plant.body.pa - 101_325
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["id"])
+def test_reference_values(entry):
+    kind = entry["id"].split(".")[1]
+    if kind == "body_pressure":
+        value = body_pressure(**entry["inputs"])
+    else:
+        value = pulse_balloon(**entry["inputs"])[kind == "pairs_opened"]
+    assert value == pytest.approx(entry["value"], abs=entry["tolerance"])
+
+
+@pytest.mark.parametrize(("gauge_pa", "grown_m"), [(10_900, 0), (14_000, 0.02)])
+def test_the_tip_moves_only_under_growth_pressure(gauge_pa, grown_m):
+    world = make_world()
+    world.plant.body.pa += gauge_pa
+    for frame in range(50):
+        world.bench.drive_pin(frame * 20 * MS, 9, 1)
+        world.bench.drive_pin(frame * 20 * MS + 1_700_000, 9, 0)
+    world.bench.advance(2000 * MS)
+    assert world.plant.paid_out_m == pytest.approx(0.02, abs=0.0002)
+    assert world.plant.length_m == pytest.approx(grown_m, abs=0.0002)
+
+
+def test_a_pulse_that_is_too_short_turns_nothing():
+    with softcrawl.connect("vine", settings={"steering.slight_turn_s": 2.4}) as vine:
+        vine.slight_left()
+    assert vine.simulated_pose.heading_deg == 0
+    assert vine.pose.heading_deg > 6
+
+
+CAUSES = {
+    "link-cut": "link-lost",
+    "board-reset": "board-reset",
+    "button": "button",
+    "sensor-unplugged": "sensor-absent",
+    "sensor-frozen": "sensor-frozen",
+    "sensor-reset": "sensor-reset",
+    "i2c-stuck": "i2c-stuck",
+    "valve-stuck-open": "over-pressure",
+    "valve-stuck-shut": "no-rise",
+    "leak": "no-rise",
+    "supply-lost": "no-rise",
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_each_injected_fault_ends_safe_with_its_cause(lab, name):
+    lab.after(3, lambda: FAULTS[name](lab.port))
+    with pytest.raises(softcrawl.SoftcrawlError) as error:
+        lab.connect().forward(5)
+    assert error.value.fault == CAUSES[name]
+    assert lab.vine_is_safe()
