@@ -156,8 +156,8 @@ def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_c
     lab.bench.set_millivolts(16, 1250)
     board = board_class(lab.path, baudrate=115200)
     try:
-        assert board.firmware == "softcrawl-vine"
         readings = []
+        board.send_sysex(pyfirmata2.QUERY_FIRMWARE, [])
         board.samplingOn(20)
         analog = board.get_pin("a:2:i")
         analog.register_callback(readings.append)
@@ -170,5 +170,6 @@ def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_c
         until(lambda: len(readings) > 3 and lab.bench.level(7) == 1)
     finally:
         board.exit()
+    assert board.firmware == "softcrawl-vine"
     assert readings[-1] == pytest.approx(0.25, abs=0.002)
     assert [lab.pulses(pin) for pin in (4, 5, 6, 9)] == [[]] * 4

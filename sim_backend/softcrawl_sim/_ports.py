@@ -60,11 +60,12 @@ class VirtualPort(Port):
             while self._now_ns < end_ns:
                 while self._events and self._events[0][0] <= self._now_ns:
                     heapq.heappop(self._events)[2]()
-                if self._next_beat_ns <= self._now_ns:
+                next_event_ns = self._events[0][0] if self._events else end_ns
+                until_ns = min(end_ns, next_event_ns, self._now_ns + _HEARTBEAT_NS)
+                if until_ns > self._next_beat_ns:  # early, rather than cut the batch in two
                     self._next_beat_ns = self._now_ns + _HEARTBEAT_NS
                     self.write(self._heartbeat)
-                next_event_ns = self._events[0][0] if self._events else end_ns
-                self._now_ns = min(end_ns, self._next_beat_ns, next_event_ns)
+                self._now_ns = until_ns
                 self.board.run_until(self._now_ns)
                 data = self.world.bench.read()
                 if data and not self.cut:

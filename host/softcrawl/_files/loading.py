@@ -91,7 +91,7 @@ def check_table(table: Table, source: str) -> RobotFile:
             f'{source}: robot: {cause}. The file starts with a line such as robot = "vine". '
             + suggest(kind, KINDS)
         )
-    if table.get("format", FORMAT) != FORMAT:
+    if type(table.get("format")) is int and table["format"] != FORMAT:
         raise InputError(
             f"{source}: format: this softcrawl reads format {FORMAT}, not "
             f"{shown(table['format'])}. Upgrade softcrawl, or correct the number."

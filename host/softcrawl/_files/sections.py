@@ -99,7 +99,7 @@ class RobotFile(Section):
 
     settings_record: ClassVar[Record]
 
-    format: int = Field(description=str(FORMAT))
+    format: int = Field(description=f"{FORMAT}, without quotes")
     robot: str = Field(description="the kind of robot")
     name: str = Field(max_length=200, description="text in quotes, of up to 200 characters")
     controls: Controls

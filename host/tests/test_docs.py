@@ -1,0 +1,53 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from softcrawl._files.loading import load_robot
+from softcrawl_sim._faults import FAULTS
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [
+        pytest.param(b, id=page.name) for page in PAGES for b in pattern.findall(page.read_text())
+    ]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(code, tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout
+
+
+@pytest.mark.parametrize("text", blocks("toml"))
+def test_robot_files_load(text, tmp_path):
+    (tmp_path / "robot.toml").write_text(text)
+    assert load_robot(tmp_path / "robot.toml").file.board_settings()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE
+        )
+        assert anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        ]
+
+
+def test_every_injected_fault_is_listed():
+    text = (ROOT / "docs/simulation.md").read_text()
+    assert [name for name in FAULTS if f"`{name}`" not in text] == []
