@@ -106,6 +106,13 @@ class Lab:
         sample()
         return values
 
+    def chamber_kpa(self, index):
+        return (self.plant.chamber(index).air.pa - self.plant.ambient_pa) / 1e3
+
+    def relays_on(self):
+        """The crawler's, by number. They are active low."""
+        return {relay for relay in range(1, 10) if self.bench.level(relay + 3) == 0}
+
     def vine_is_safe(self):
         """No valve is powered, and the winch has stood still for a tenth of a second."""
         before_m = self.plant.paid_out_m

@@ -1,11 +1,13 @@
 """Measures the figures of docs/figures.md: python benchmarks/figures.py"""
 
 import itertools
+import logging
 import math
 import statistics
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import softcrawl
 from softcrawl._boards.build import UNO_RAM_BYTES, build_image
@@ -13,21 +15,25 @@ from softcrawl._files.loading import load_robot
 from softcrawl._files.steps import parse_steps
 from softcrawl._protocol import vine as protocol
 from softcrawl._robots import vine_plan
+from softcrawl._robots.connecting import ROBOTS
 from softcrawl_sim._ports import VirtualPort, flashed_port
 from softcrawl_sim._uno import EmulatedUno
 
 STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
+RUNS = {"vine": STEPS, "crawler": "forward 5, left 3", "rig": "breathe 10, wave 2"}
 ROUNDS = 5
+FULL_TELEMETRY = {"telemetry.rate_hz": 200}
+FULL_RIG = Path(__file__).parents[1] / "firmware/tests/data/full-rig.toml"
 
 
-def times_real_time(on: str, record: Path | None) -> float:
-    with softcrawl.connect("vine", on, record=record, overwrite=True) as vine:
-        start_s, board_start_s = time.perf_counter(), vine.state.time_s
-        vine.run(STEPS)
-    return (vine.state.time_s - board_start_s) / (time.perf_counter() - start_s)
+def times_real_time(robot: str, on: str, record: Path | None) -> float:
+    with softcrawl.connect(robot, on, record=record, overwrite=True) as driven:
+        start_s, board_start_s = time.perf_counter(), driven.state.time_s
+        driven.run(RUNS[robot])
+    return float(driven.state.time_s - board_start_s) / (time.perf_counter() - start_s)
 
 
-def speeds() -> None:
+def speeds(robot: str) -> None:
     """The back ends take turns, so that each is the others' peer under the same load."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "run.mcap"
@@ -36,18 +42,26 @@ def speeds() -> None:
             "sim, recording": ("sim", file),
             "emu, recording": ("emu", file),
         }
-        rounds = [[times_real_time(*case) for case in cases.values()] for _ in range(ROUNDS)]
+        rounds = [[times_real_time(robot, *case) for case in cases.values()] for _ in range(ROUNDS)]
     for name, results in zip(cases, zip(*rounds, strict=True), strict=True):
-        print(f"{name}: {statistics.median(results):.0f} times real time")
+        print(f"{robot}, {name}: {statistics.median(results):.0f} times real time")
 
 
-def watched_vine(backend: str) -> tuple[softcrawl.Vine, VirtualPort]:
-    loaded = load_robot("vine", {"telemetry.rate_hz": 200})
+def watched(backend: str, robot: str | Path, overrides: dict[str, Any]) -> tuple[Any, Any]:
+    """A robot and its port, with its pins traced and its stack watched."""
+    loaded = load_robot(robot, overrides)
     port = flashed_port(backend, loaded)
     port.world.bench.tracing = True
     if isinstance(port.board, EmulatedUno):
         port.board.deepest_stack_bytes()
-    return softcrawl.Vine(loaded, port)._connect(), port
+    return ROBOTS[loaded.file.robot](loaded, port)._connect(), port
+
+
+def footprint(sketch: str, port: Any) -> None:
+    image, stack_bytes = build_image(sketch), port.board.deepest_stack_bytes()
+    free_bytes = UNO_RAM_BYTES - image.static_ram_bytes - stack_bytes
+    print(f"{sketch}: flash {image.flash_bytes} bytes")
+    print(f"{sketch}: RAM {image.static_ram_bytes} static + {stack_bytes} stack, {free_bytes} free")
 
 
 def edges_s(port: VirtualPort, pin: int) -> list[float]:
@@ -55,8 +69,8 @@ def edges_s(port: VirtualPort, pin: int) -> list[float]:
     return [time_s for time_s, which, _ in port.world.bench.edges if which == pin][1:]
 
 
-def accuracy(backend: str) -> None:
-    vine, port = watched_vine(backend)
+def vine_accuracy(backend: str) -> None:
+    vine, port = watched(backend, "vine", FULL_TELEMETRY)
     plant, growing_kpa = port.world.plant, []
 
     def sample(last_m: float = 0.0) -> None:
@@ -68,15 +82,15 @@ def accuracy(backend: str) -> None:
     sample()
     with vine:
         vine.run(STEPS)
-    pairs = vine_plan.pairs_of(parse_steps(STEPS, vine_plan.PAIRS))
+    pairs = vine_plan.pairs_of(parse_steps(STEPS, vine._file.verbs()))
     model, tip = vine._file.model().shape(pairs)[-1], port.simulated_pose()
     error_mm = math.hypot(tip.x_m - model.x_m, tip.y_m - model.y_m) * 1e3
     print(f"{backend}: tip {error_mm:.2f} mm from the model's")
     print(f"{backend}: {min(growing_kpa):.2f} to {max(growing_kpa):.2f} kPa gauge while growing")
 
 
-def uno() -> None:
-    vine, port = watched_vine("emu")
+def vine_on_the_uno() -> None:
+    vine, port = watched("emu", "vine", FULL_TELEMETRY)
     with vine:
         vine.run("left, slight-right, " * 5)
         vine.store()
@@ -93,15 +107,64 @@ def uno() -> None:
         port.wait(1)
         silence_s = edges_s(port, 5)[-1] - port.world.bench.frame_ends_s[-1]
         print(f"silent host: valve off {silence_s * 1e3:.1f} ms after its last frame")
-    assert isinstance(port.board, EmulatedUno)
-    image, stack_bytes = build_image("vine"), port.board.deepest_stack_bytes()
-    free_bytes = UNO_RAM_BYTES - image.static_ram_bytes - stack_bytes
-    print(f"flash: {image.flash_bytes} bytes")
-    print(f"RAM: {image.static_ram_bytes} static + {stack_bytes} stack, {free_bytes} bytes free")
+    footprint("vine", port)
+
+
+def crawler_walk(backend: str) -> None:
+    crawler, port = watched(backend, "crawler", {"surface.load_kg": 2})
+    with crawler:
+        crawler.forward(5)
+        step_mm, facts = port.simulated_pose().x_m / 5 * 1e3, crawler._summary()
+        crawler.left()
+    print(
+        f"crawler on {backend}: {step_mm:.2f} mm, {facts['speed_mm_per_s']:.3f} mm/s, "
+        f"{port.simulated_pose().heading_deg:.2f} deg, {facts['power_w']:.4f} W, "
+        f"cost of transport {facts['cost_of_transport']:.2f}"
+    )
+
+
+def crawler_edges() -> None:
+    crawler, port = watched("emu", "crawler", {"timing.slot_s": 0.01, "telemetry.rate_hz": 100})
+    with crawler:
+        crawler.forward(1000)
+        times_s = sorted(time_s for pin in range(4, 13) for time_s in edges_s(port, pin))
+    errors_ms = [((time_s - times_s[0] + 0.005) % 0.01 - 0.005) * 1e3 for time_s in times_s]
+    drift_ms = statistics.mean(errors_ms[-1000:]) - statistics.mean(errors_ms[:1000])
+    print(f"relay edges: {max(map(abs, errors_ms)):.2f} ms off at worst, of {len(errors_ms)}")
+    print(f"relay edges: the last thousand are {drift_ms:.3f} ms later than the first thousand")
+
+
+def rig_on_the_uno() -> None:
+    rig, port = watched("emu", FULL_RIG, {})
+    with rig:
+        for name, kpa in {"a": 5, "b": 12, "c": 25, "d": -30}.items():
+            rig.pressure(name, kpa)
+        for name, value in {"fan": 0.25, "lamp": 0.6, "arm": 45, "leg": 170, "tail": 0}.items():
+            rig.set(name, value)
+        before = [sensor.reads for sensor in port.world.sensors]
+        rig.sleep(10)
+        rates_hz = [
+            (each.reads - n) / 10 for each, n in zip(port.world.sensors, before, strict=True)
+        ]
+        print(f"rig: loops at {min(rates_hz):.0f} Hz or more, holding {rig.state.pressure_kpa}")
+        pulses_s = list(itertools.pairwise(edges_s(port, 10)))[::2]
+        errors_us = [abs((end_s - start_s) * 1e6 - 2300) for start_s, end_s in pulses_s]
+        print(f"rig: servo pulses {max(errors_us):.0f} us off at worst")
+        rig.store()
+        rig.follow([(n / 20, {"a": 5, "b": 5 + n / 9, "c": 20, "d": -20}) for n in range(60)])
+        rig.sway(3)
+        rig.vent()
+        rig.zero()
+    footprint("rig", port)
 
 
 if __name__ == "__main__":
-    speeds()
-    accuracy("sim")
-    accuracy("emu")
-    uno()
+    logging.disable()  # the runs provoke warnings
+    for preset in RUNS:
+        speeds(preset)
+    for name in ("sim", "emu"):
+        vine_accuracy(name)
+        crawler_walk(name)
+    vine_on_the_uno()
+    crawler_edges()
+    rig_on_the_uno()

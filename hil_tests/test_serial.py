@@ -173,3 +173,37 @@ def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_c
     assert board.firmware == "softcrawl-vine"
     assert readings[-1] == pytest.approx(0.25, abs=0.002)
     assert [lab.pulses(pin) for pin in (4, 5, 6, 9)] == [[]] * 4
+
+
+@pytest.mark.parametrize("capacitor", [False, True])
+def test_a_crawler_holds_through_a_killed_host_and_the_next_connect(
+    cli, serve, start, tmp_path, capacitor
+):
+    incline, disabled = (90, "true") if capacitor else (10, "false")
+    lines = [f"surface.incline_deg = {incline}", f"board.auto_reset_disabled = {disabled}"]
+    (tmp_path / "mine.toml").write_text("\n".join(["robot = 'crawler'", *lines]))
+    lab = serve(robot=tmp_path / "mine.toml")
+    on = ["mine.toml", "--on", lab.path, "--json"]
+    host = start("-m", "softcrawl", "run", on[0], "forward 3", *on[1:])
+    until(lambda: 1 in lab.relays_on())
+    host.kill()
+    until(lambda: lab.relays_on() == {4, 6, 7, 8})
+    assert cli("stop", *on).json == {"fault": "link-lost", "holding": True, "warnings": []}
+    assert (len(lab.pulses(7, level=0)), lab.plant.slid_m) == (1, 0)
+    assert not cli("release", *on).json["holding"]
+    assert lab.relays_on() == set()
+
+
+def test_a_board_with_another_sketch_is_refused(cli, serve):
+    path = serve(robot="rig").path
+    assert (
+        f"softcrawl flash crawler --port {path}"
+        in cli("run", "crawler", "left", "--on", path, status=1).stderr
+    )
+
+
+def test_a_trajectory_streams_in_real_time(serve):
+    lab = serve(robot="rig")
+    with softcrawl.connect("rig", on=lab.path) as rig:
+        rig.follow((n / 20, {"chamber": n / 5}) for n in range(101))
+        assert lab.chamber_kpa(0) == pytest.approx(20, abs=1)

@@ -3,26 +3,29 @@
 Run it after changing one. With --check it changes nothing, and fails if a file is out of date.
 """
 
+import json
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from softcrawl._files.loading import KINDS
 from softcrawl._files.sections import Section
-from softcrawl._files.vine import VineFile
-from softcrawl._protocol import faults, messages, vine
+from softcrawl._files.sensors import Sensor
+from softcrawl._protocol import faults, messages, rig, vine
 from softcrawl._protocol.schema import Code, Field, Message, Record
 from softcrawl._version import __version__
 
 ROOT = Path(__file__).resolve().parent.parent
-DECLARED: dict[str, Any] = {**vars(faults), **vars(messages), **vars(vine)}
+DECLARED: dict[str, Any] = {**vars(faults), **vars(messages), **vars(vine), **vars(rig)}
 CONSTANTS = {k: v for k, v in DECLARED.items() if k.isupper() and type(v) is int}
 CODES: list[type[Code]] = [
     v for v in DECLARED.values() if isinstance(v, type) and Code in v.__bases__
 ]
 RECORDS = [v for v in DECLARED.values() if isinstance(v, Record)]
 MESSAGES = sorted((r for r in RECORDS if isinstance(r, Message)), key=lambda m: m.id)
+SECTIONS: dict[str, type[Section]] = {**KINDS, "sensor": Sensor}
 
 
 def camel(name: str) -> str:
@@ -57,7 +60,8 @@ def header() -> Iterator[str]:
             yield f"\n// {record.meaning}\nstruct {camel(record.name)} {{"
             for field in record.fields:
                 note = f"  // {field.note}" if field.note else ""
-                yield f"  {cpp_type(field)} {field.name};{note}"
+                array = f"[{field.length}]" if field.length else ""
+                yield f"  {cpp_type(field)} {field.name}{array};{note}"
             yield "};"
     yield "\n#pragma pack(pop)\n\n}  // namespace softcrawl\n"
 
@@ -71,6 +75,7 @@ def field_list(record: Record) -> str:
     parts = []
     for field in record.fields:
         kind = field.kind if isinstance(field.kind, str) else snake(cpp_type(field))
+        kind += f"[{field.length}]" if field.length else ""
         parts.append(f"`{field.name}` {kind}" + (f" ({field.note})" if field.note else ""))
     if isinstance(record, Message) and record.tail:
         parts.append(record.tail)
@@ -78,11 +83,20 @@ def field_list(record: Record) -> str:
 
 
 def key_rows(section: type[Section], prefix: str = "") -> Iterator[tuple[str, ...]]:
+    listed: dict[type[Section], str] = {}
     for name, field in section.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
-            yield from key_rows(field.annotation, f"{prefix}{name}.")
+        inner, named = section.inner(name)
+        if inner is Sensor:
+            yield f"`{prefix}{name}`", "a [sensor](sensors.md#keys)", ""
+        elif inner in listed:
+            yield f"`{prefix}{name}`", f"as `{listed[inner]}`", ""
+        elif inner is not None:
+            listed[inner] = prefix + name
+            yield from key_rows(inner, f"{prefix}{name}.{'NAME.' * named}")
         else:
-            yield f"`{prefix}{name}`", section.allowed(name)
+            plain = field.is_required() or field.default in (None, [], {})
+            default = "" if plain else json.dumps(field.default)
+            yield f"`{prefix}{name}`", section.allowed(name), default.replace("112", "0x70")
 
 
 def tables() -> dict[str, str]:
@@ -111,7 +125,10 @@ def tables() -> dict[str, str]:
                 for f, remedy in faults.REMEDIES.items()
             ],
         ),
-        "vine keys": table("key, takes", list(key_rows(VineFile))),
+        **{
+            f"{name} keys": table("key, takes, default", list(key_rows(section)))
+            for name, section in SECTIONS.items()
+        },
     }
 
 

@@ -19,6 +19,7 @@ class Button {
     may_hold_ = false;
     settle_.start(hw::now_us(), kSettleUs);
   }
+  void detach() { *this = Button(); }
   bool down() const { return down_; }
   // A press that has stopped the robot does nothing more, however long it is kept down.
   void spend() { may_hold_ = false; }

@@ -31,8 +31,9 @@ enum PinMode : uint8_t { kInput = 0, kOutput = 1, kAnalog = 2, kPwm = 3, kPullUp
 enum Owed : uint8_t { kOweVersion = 1, kOweFirmware = 2, kOweCapabilities = 4, kOweMapping = 8 };
 
 constexpr uint16_t kDefaultIntervalMs = 19;
+constexpr uint8_t kReportBytes = 27;
 constexpr uint8_t kShortAnswerBytes = 40;
-constexpr uint8_t kCapabilityBytes = 140;
+constexpr uint8_t kCapabilityBytes = 133;
 
 void put(uint8_t first, uint8_t second) {
   hw::serial_write(first);
@@ -47,6 +48,9 @@ void put_text_and_end(const char* text) {
 }
 
 uint16_t get14(const uint8_t* data) { return data[0] | data[1] << 7; }
+
+// Pins 3, 5, 6 and 11 as 0 to 3.
+uint8_t pwm_index(uint8_t pin) { return (pin > 3) + (pin > 5) + (pin > 6); }
 
 void set_bit(uint8_t* bits, uint8_t index, bool on) {
   *bits = on ? *bits | 1 << index : *bits & ~(1 << index);
@@ -67,6 +71,12 @@ void Firmata::set_pins(PinSet spare) {
 
 void Firmata::handle(Bytes message, bool trusted, uint32_t now_us) {
   if (message.size > 0 && !answer_question(message) && trusted) obey(message, now_us);
+}
+
+void Firmata::reset() {
+  analog_reports_ = port_reports_ = 0;
+  interval_ms_ = kDefaultIntervalMs;
+  forget(spare_);
 }
 
 void Firmata::poll(uint32_t now_us) {
@@ -94,7 +104,7 @@ bool Firmata::answer_question(Bytes message) {
     const bool set = contains(touched_, pin);
     put(kStartSysex, kPinStateQuery + 1);
     put(pin, set ? modes_[pin] : static_cast<uint8_t>(contains(spare_, pin) ? kInput : kNil));
-    put14(set ? values_[pin] : 0);
+    put14(set ? state_of(pin) : 0);
     hw::serial_write(kEndSysex);
   } else {
     return false;
@@ -126,24 +136,27 @@ void Firmata::obey(Bytes message, uint32_t now_us) {
       reported_levels_[channel] = -1;
       return sampling_.start(now_us);
     case kReset:
-      analog_reports_ = port_reports_ = 0;
-      interval_ms_ = kDefaultIntervalMs;
-      return forget(spare_);
+      return reset();
     case kStartSysex:
       if (data[1] == kExtendedAnalog) write_duty(data[2], get14(data + 3));
       if (data[1] == kSamplingInterval && get14(data + 2) > 0) interval_ms_ = get14(data + 2);
   }
 }
 
+uint8_t Firmata::state_of(uint8_t pin) const {
+  if (modes_[pin] == kPwm) return duties_[pwm_index(pin)];
+  return modes_[pin] == kOutput ? hw::pin_read(pin) : modes_[pin] == kPullUp;
+}
+
 bool Firmata::supports(uint8_t pin, uint8_t mode) const {
-  if (mode == kAnalog) return pin >= kFirstAnalogPin;
+  if (mode == kAnalog) return pin >= kFirstAnalogPin && pin < kPinCount;
   if (mode == kPwm) return contains(spare_ & kPwmPins, pin);
   return contains(spare_, pin) && (mode == kInput || mode == kOutput || mode == kPullUp);
 }
 
 bool Firmata::may_change(uint8_t pin) {
   if (contains(spare_, pin)) return true;
-  if (hw::serial_room() >= kRoomForAnswers) {
+  if (hw::serial_room() >= kRoomForAnswers + kShortAnswerBytes) {
     put(kStartSysex, kString);
     put_text_and_end("pin not spare");
   }
@@ -155,7 +168,7 @@ void Firmata::set_mode(uint8_t pin, uint8_t mode) {
   if (!may_change(pin) || !supports(pin, mode)) return;
   touched_ |= pin_bit(pin);
   modes_[pin] = mode;
-  values_[pin] = mode == kPullUp;
+  if (mode == kPwm) duties_[pwm_index(pin)] = 0;
   if (mode == kOutput || mode == kPwm) {
     hw::pin_drive(pin, false);
   } else {
@@ -168,7 +181,6 @@ void Firmata::write_level(uint8_t pin, bool high) {
   if (!may_change(pin) || (contains(touched_, pin) && modes_[pin] != kOutput)) return;
   touched_ |= pin_bit(pin);
   modes_[pin] = kOutput;
-  values_[pin] = high;
   hw::pin_drive(pin, high);
 }
 
@@ -181,8 +193,8 @@ void Firmata::write_port(uint8_t port, uint8_t levels) {
 
 void Firmata::write_duty(uint8_t pin, uint16_t duty) {
   if (!may_change(pin) || !contains(touched_, pin) || modes_[pin] != kPwm) return;
-  values_[pin] = duty < 255 ? duty : 255;
-  hw::pin_pwm(pin, values_[pin]);
+  duties_[pwm_index(pin)] = duty < 255 ? duty : 255;
+  hw::pin_pwm(pin, duties_[pwm_index(pin)]);
 }
 
 void Firmata::forget(PinSet pins) {
@@ -235,7 +247,7 @@ void Firmata::send_capabilities() {
 
 void Firmata::send_reports(uint32_t now_us) {
   const bool due = sampling_.beats(now_us, ms_to_us(interval_ms_)) > 0;
-  if (hw::serial_room() < kRoomForAnswers) return;
+  if (hw::serial_room() < kRoomForAnswers + kReportBytes) return;
   for (uint8_t channel = 0; due && channel < kAnalogPinCount; ++channel) {
     if (!(analog_reports_ >> channel & 1)) continue;
     hw::serial_write(kAnalogValue + channel);

@@ -14,12 +14,15 @@ class Firmata {
   void set_pins(PinSet spare);
   // A message that is not `trusted` may ask questions, but changes nothing.
   void handle(Bytes message, bool trusted, uint32_t now_us);
+  // Lets every spare pin float, and ends all reports.
+  void reset();
   // Sends the answers and reports that are due, as room allows.
   void poll(uint32_t now_us);
 
  private:
   bool answer_question(Bytes message);
   void obey(Bytes message, uint32_t now_us);
+  uint8_t state_of(uint8_t pin) const;
   bool supports(uint8_t pin, uint8_t mode) const;
   bool may_change(uint8_t pin);
   void set_mode(uint8_t pin, uint8_t mode);
@@ -37,7 +40,7 @@ class Firmata {
   PinSet spare_ = 0;
   PinSet touched_ = 0;  // a spare pin floats until a client sets it
   uint8_t modes_[kPinCount] = {};
-  uint8_t values_[kPinCount] = {};
+  uint8_t duties_[4] = {};
   uint8_t owed_ = 0;  // answers that wait for room
   uint8_t analog_reports_ = 0;
   uint8_t port_reports_ = 0;

@@ -2,6 +2,8 @@
 // `Robot` supplies the rest; vine.h shows what it must have.
 #pragma once
 
+#include <stddef.h>
+
 #include "button.h"
 #include "firmata.h"
 #include "link.h"
@@ -16,7 +18,7 @@ class Firmware {
   void begin() {
     hw::begin();
     firmata_.begin(Robot::name());
-    if (settings_.load()) use_staged_settings();
+    if (settings_.load()) apply();
     fault_ = kept_fault_.load();
     robot_.recall();
   }
@@ -32,6 +34,8 @@ class Firmware {
 
  private:
   using Settings = typename Robot::Settings;
+  static constexpr uint16_t kWiringStart = offsetof(CommonSettings, button_pin);
+  static constexpr uint16_t kWiringEnd = sizeof(CommonSettings) + sizeof(Settings::wiring);
   static constexpr uint8_t kFaultFormat = 1;
   static constexpr uint32_t kHealthPeriodUs = ms_to_us(500);
   static constexpr uint32_t kDefaultSamplePeriodUs = ms_to_us(10);
@@ -41,12 +45,14 @@ class Firmware {
 
   uint32_t control() {
     const uint32_t now_us = hw::now_us();
-    const Fault fault = robot_.control(mode_, now_us);
+    const Fault fault = owned_pins_ != 0 ? robot_.control(mode_, now_us) : Fault::kNone;
     if (fault != Fault::kNone) trip(fault);
 
     const bool host_present = link_.host_present(now_us);
     if (host_was_present_ && !host_present && mode_ != Mode::kManual) {
       trip(mode_ == Mode::kHost ? Fault::kLinkLost : Fault::kNone);
+      if (host_used_firmata_) firmata_.reset();
+      host_used_firmata_ = false;
     }
     host_was_present_ = host_present;
 
@@ -67,10 +73,11 @@ class Firmware {
 
   Answer arm(Mode mode) {
     if (mode_ != Mode::kSafe) return Result::kArmed;
+    if (!usable_) return Result::kNoSettings;
     if (fault_ != Fault::kNone) return fault_;
     const Answer answer = robot_.can_arm(mode);
     if (answer.result != Result::kOk) return answer;
-    robot_.arm();
+    robot_.arm(mode);
     mode_ = mode;
     link_.forbid_arming();
     return Result::kOk;
@@ -78,7 +85,7 @@ class Firmware {
 
   // Goes to the safe state. The first cause stays latched.
   void trip(Fault cause) {
-    robot_.make_safe();
+    if (owned_pins_ != 0) robot_.make_safe(cause);
     mode_ = Mode::kSafe;
     link_.forbid_arming();
     if (fault_ == Fault::kNone) fault_ = cause;
@@ -87,7 +94,7 @@ class Firmware {
   // Commands
 
   // One message a pass, so that a flood of them cannot hold up control.
-  bool receive() {
+  SOFTCRAWL_OWN_FRAME bool receive() {
     const WireReader::Got got = wire_.read();
     if (got == WireReader::Got::kNothing) return false;
     const uint32_t now_us = hw::now_us();
@@ -107,7 +114,7 @@ class Firmware {
   }
 
   Answer run(Id id, Bytes body, uint32_t now_us) {
-    Apply apply;
+    Apply whole;
     switch (id) {
       case Id::kOpen:
         return Result::kOk;
@@ -118,17 +125,17 @@ class Firmware {
         fault_ = Fault::kNone;
         return Result::kOk;
       case Id::kFirmata:
+        host_used_firmata_ = true;
         firmata_.handle(body, true, now_us);
         return Result::kOk;
       case Id::kStage:
         if (settings_.storing()) return Result::kBusy;
-        return settings_.stage(body) ? Result::kOk : Result::kInvalid;
+        return stage(body);
       case Id::kApply:
         if (settings_.storing()) return Result::kBusy;
-        if (!body.is(&apply) || apply.crc != settings_.staged_crc()) return Result::kInvalid;
-        return use_staged_settings();
+        return body.is(&whole) && whole.crc == settings_.crc() ? apply() : Result::kInvalid;
       default:
-        return settings_.usable() ? run_with_settings(id, body, now_us) : Result::kNoSettings;
+        return usable_ ? run_with_settings(id, body, now_us) : Result::kNoSettings;
     }
   }
 
@@ -147,40 +154,68 @@ class Firmware {
 
   // Settings
 
-  Result use_staged_settings() {
-    const Settings& staged = settings_.staged();
-    const Settings& old = settings_.in_use();
-    PinClaims pins;
-    pins.need(staged.common.button_pin, kQuietPins);
-    pins.may_use(staged.common.led_pin, kFreePins);
-    if (!Robot::check(staged, &pins) || !pins.valid()) return Result::kInvalid;
-    if (staged.common.sample_period_us < 1000) return Result::kInvalid;
+  // There is RAM for one copy, so they are written in place.
+  SOFTCRAWL_OWN_FRAME Result stage(Bytes body) {
+    Stage stage;
+    if (!body.starts_with(&stage)) return Result::kInvalid;
+    const Bytes piece = body.after(sizeof(stage));
+    if (!settings_.has_room(stage.offset, piece)) return Result::kInvalid;
+    const bool armed = mode_ != Mode::kSafe;
+    if (settings_.changes(stage.offset, piece, kWiringStart, kWiringEnd)) {
+      if (armed || robot_.holding()) return armed ? Result::kArmed : Result::kHolding;
+      detach();
+    }
+    if (armed && settings_.changes(stage.offset, piece, Robot::kTunableEnd, sizeof(Settings))) {
+      return Result::kArmed;
+    }
+    uint8_t other[kMaxFrameBytes * 3 / 4];
+    memcpy(other, piece.data, piece.size);
+    settings_.swap(stage.offset, other, piece.size);
+    usable_ = armed;
+    if (!armed || claim_pins() != 0) return Result::kOk;
+    settings_.swap(stage.offset, other, piece.size);
+    return Result::kInvalid;
+  }
 
-    const bool rewired = !settings_.usable() || staged.common.button_pin != old.common.button_pin ||
-                         staged.common.led_pin != old.common.led_pin ||
-                         memcmp(&staged.wiring, &old.wiring, sizeof(old.wiring)) != 0;
-    if (rewired && mode_ != Mode::kSafe) return Result::kArmed;
-    settings_.use_staged();
-    if (rewired) rewire(pins.taken());
+  // The pins that the settings use; none if they are not valid.
+  PinSet claim_pins() const {
+    const Settings& settings = settings_.get();
+    PinClaims pins;
+    pins.need(settings.common.button_pin, kQuietPins);
+    pins.may_use(settings.common.led_pin, kFreePins);
+    const bool valid = Robot::check(settings, &pins) && settings.common.sample_period_us >= 1000;
+    return valid && pins.valid() ? pins.taken() : 0;
+  }
+
+  Result apply() {
+    const PinSet pins = claim_pins();
+    if (pins == 0) return Result::kInvalid;
+    usable_ = true;
+    if (owned_pins_ == 0) {
+      owned_pins_ = pins;
+      firmata_.set_pins(kFreePins & ~pins);  // it lets go of pins before the robot drives them
+      robot_.attach();
+      button_.attach(settings_.get().common.button_pin);
+      led_.attach({settings_.get().common.led_pin, 0});
+    }
     return Result::kOk;
   }
 
-  void rewire(PinSet pins) {
-    robot_.make_safe();
-    for (uint8_t pin = 0; pin < kPinCount; ++pin) {
-      if (contains(owned_pins_, pin)) hw::pin_release(pin, false);
+  // As with no settings, until the next `apply`.
+  void detach() {
+    if (owned_pins_ == 0) return;
+    robot_.detach();
+    button_.detach();
+    led_.attach({kNoPin, 0});
+    for (uint8_t pin = 0; owned_pins_ != 0; ++pin, owned_pins_ >>= 1) {
+      if (owned_pins_ & 1) hw::pin_release(pin, false);
     }
-    owned_pins_ = pins;
-    firmata_.set_pins(kFreePins & ~pins);  // it lets go of pins before the robot drives them
-    robot_.attach();
-    button_.attach(settings_.in_use().common.button_pin);
-    led_.attach({settings_.in_use().common.led_pin, 0});
   }
 
   // Work that can wait
 
-  void background(uint32_t now_us) {
-    robot_.background(mode_, now_us);
+  SOFTCRAWL_OWN_FRAME void background(uint32_t now_us) {
+    if (owned_pins_ != 0) robot_.background(mode_, now_us);
     settings_.poll();
     kept_fault_.keep(fault_);
     kept_fault_.poll();
@@ -199,32 +234,37 @@ class Firmware {
     send_frame(Id::kIdentity, &identity, sizeof(identity));
   }
 
-  void send_telemetry(uint32_t now_us) {
+  SOFTCRAWL_OWN_FRAME void send_telemetry(uint32_t now_us) {
     if (!link_.host_listening(now_us)) {
       sample_beat_.start(now_us);
       health_beat_.start(now_us);
       return;
     }
     const uint32_t period_us =
-        settings_.usable() ? settings_.in_use().common.sample_period_us : kDefaultSamplePeriodUs;
+        usable_ ? settings_.get().common.sample_period_us : kDefaultSamplePeriodUs;
     const uint8_t samples_due = sample_beat_.beats(now_us, period_us);
-    if (samples_due > 0) {
-      sample_counter_ += samples_due;
+    sample_counter_ += samples_due;
+    // A sample waits for room until the next is due. Only then is it lost.
+    sample_owed_ |= samples_due > 0;
+    const uint8_t room = hw::serial_room();
+    if (sample_owed_) {
+      if (room < Robot::kSampleBytes + kRoomForAnswers) return;
+      sample_owed_ = false;
       const bool saving = settings_.storing() || !kept_fault_.holds(fault_) || robot_.saving();
-      typename Robot::Sample sample;
-      sample.status = {sample_counter_, now_us, mode_, fault_, saving};
-      robot_.describe(&sample);
-      send_frame(Robot::kSampleId, &sample, sizeof(sample), kRoomForAnswers);
-    } else if (health_beat_.beats(now_us, kHealthPeriodUs) > 0) {
+      robot_.send_sample({sample_counter_, now_us, mode_, fault_, saving}, owned_pins_ != 0);
+    } else if (room >= frame_bytes(sizeof(Health)) + kRoomForAnswers &&
+               health_beat_.beats(now_us, kHealthPeriodUs) > 0) {
       Health health = {wire_.junk_bytes(), wire_.bad_frames(), 0, 0, 0};
       robot_.describe(&health);
-      send_frame(Id::kHealth, &health, sizeof(health), kRoomForAnswers);
+      send_frame(Id::kHealth, &health, sizeof(health));
     }
   }
 
-  SettingsStore<Settings> settings_{Robot::kSketch, Robot::kSettingsFormat};
-  Robot robot_{settings_.in_use()};
-  PinSet owned_pins_ = 0;
+  SettingsStore<Settings> settings_{Robot::settings_place(), Robot::kSketch,
+                                    Robot::kSettingsFormat};
+  Robot robot_{settings_.get()};
+  bool usable_ = false;
+  PinSet owned_pins_ = 0;  // none while the robot is not attached to its wiring
 
   Mode mode_ = Mode::kSafe;
   Fault fault_ = Fault::kNone;
@@ -237,9 +277,11 @@ class Firmware {
   Link link_;
   Firmata firmata_;
   bool host_was_present_ = false;
+  bool host_used_firmata_ = false;
   Metronome sample_beat_;
   Metronome health_beat_;
   uint16_t sample_counter_ = 0;
+  bool sample_owed_ = false;
 };
 
 }  // namespace softcrawl

@@ -6,11 +6,13 @@
 
 namespace softcrawl {
 
-struct __attribute__((packed)) Progress {
+#pragma pack(push, 1)
+struct Progress {
   uint32_t length_um;
   uint16_t turn_module;
   int8_t turn_pairs;
 };
+#pragma pack(pop)
 
 class Growth {
  public:

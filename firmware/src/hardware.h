@@ -4,6 +4,13 @@
 
 #include <stdint.h>
 
+// Keeps a function's locals off the stack except while it runs. Inlined, they would all add up.
+#ifdef __AVR__
+#define SOFTCRAWL_OWN_FRAME __attribute__((noinline))
+#else
+#define SOFTCRAWL_OWN_FRAME
+#endif
+
 namespace softcrawl {
 namespace hw {
 
@@ -26,10 +33,16 @@ void servo_pulse(uint8_t pin, uint16_t width_us);
 // Counts servo frames. It steps between pulses, which is the time to change them.
 uint8_t servo_frame();
 
+// Pulses on any pin, 50 a second, timed by interrupts. A width of 0 ends them and leaves the pin
+// to pin_drive. A sketch uses these or the servo functions above: they need the same timer.
+void wave(uint8_t pin, uint16_t high_us);
+constexpr uint16_t kWavePeriodUs = 20000;
+
 int16_t serial_read();  // -1 when nothing waits
 uint8_t serial_room();
 void serial_write(uint8_t byte);
-constexpr uint8_t kSerialRoom = 191;  // of an empty send buffer
+constexpr uint8_t kSerialBacklog = 47;  // bytes that may wait: 4 ms, twice the longest pass
+constexpr uint8_t kSerialRoom = 143;    // of an empty send buffer
 
 enum class I2c : uint8_t { kBusy, kDone, kFailed };
 // Writes the start of `buffer`, then reads over it.

@@ -40,12 +40,16 @@ void Journal::save(const void* record) {
   record_ = static_cast<const uint8_t*>(record);
   slot_ = (slot_ + 1) % place_.slot_count;
   crc_ = crc_start(++sequence_);
+  saved_crc_ = kCrcStart;
   written_ = 0;
 }
 
 void Journal::write_next() {
   if (!hw::eeprom_ready()) return;
   const uint16_t end = size_ + kSlotOverhead;
+  if (written_ > 2 && written_ <= end - 2) {
+    saved_crc_ = crc16_add(saved_crc_, hw::eeprom_read(slot_address(slot_) + written_ - 1));
+  }
   if (written_ > end) {
     record_ = nullptr;
     return;

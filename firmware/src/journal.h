@@ -19,15 +19,17 @@ struct JournalPlace {
 };
 
 // Users' boards hold records at these places, so they do not move.
-constexpr JournalPlace kSettingsPlace = {0, 224, 2};
-constexpr JournalPlace kFaultPlace = {448, 8, 8};
-constexpr JournalPlace kMemoryPlace = {512, 16, 32};
+constexpr JournalPlace kVineSettingsPlace = {0, 224, 2};
+constexpr JournalPlace kVineMemoryPlace = {448, 16, 32};
+constexpr JournalPlace kRigSettingsPlace = {0, 448, 2};
+constexpr JournalPlace kRigMemoryPlace = {896, 21, 3};
+constexpr JournalPlace kFaultPlace = {960, 8, 8};
 constexpr uint8_t kSlotOverhead = 4;
 
 class Journal {
  public:
   // A record of another sketch or format is not seen.
-  Journal(JournalPlace place, Sketch sketch, uint8_t format, uint16_t size)
+  Journal(const JournalPlace& place, Sketch sketch, uint8_t format, uint16_t size)
       : place_(place), sketch_(sketch), format_(format), size_(size) {}
 
   // Reads the newest valid record, if there is one. The EEPROM must be ready.
@@ -38,6 +40,8 @@ class Journal {
   void poll() {
     if (busy()) write_next();
   }
+  // Of the record as the last save read it back from the EEPROM.
+  uint16_t saved_crc() const { return saved_crc_; }
 
  private:
   uint16_t slot_address(uint8_t slot) const { return place_.address + slot * place_.slot_bytes; }
@@ -45,7 +49,7 @@ class Journal {
   bool slot_valid(uint8_t slot) const;
   void write_next();
 
-  const JournalPlace place_;
+  const JournalPlace& place_;
   const Sketch sketch_;
   const uint8_t format_;
   const uint16_t size_;
@@ -54,13 +58,14 @@ class Journal {
   const uint8_t* record_ = nullptr;
   uint16_t written_ = 0;
   uint16_t crc_ = 0;
+  uint16_t saved_crc_ = 0;
 };
 
 // A small value that is written to its journal whenever it changes.
 template <typename T>
 class Kept {
  public:
-  Kept(JournalPlace place, Sketch sketch, uint8_t format)
+  Kept(const JournalPlace& place, Sketch sketch, uint8_t format)
       : journal_(place, sketch, format, sizeof(T)) {}
 
   const T& load() {

@@ -16,10 +16,24 @@ constexpr uint8_t kMaxFrameBytes = 64;
 constexpr uint8_t kFirstLetter = 33;
 constexpr uint32_t kLinkTimeoutMs = 500;
 constexpr uint8_t kNoPin = 255;
+constexpr uint32_t kStandardPa = 101325;
 constexpr uint8_t kVineSettingsFormat = 1;
 constexpr uint32_t kServoFrameUs = 20000;
 constexpr uint8_t kTurnPairs = 4;
 constexpr uint8_t kSlightTurnPairs = 2;
+constexpr uint8_t kRigSettingsFormat = 1;
+constexpr uint8_t kMaxOutputs = 14;
+constexpr uint8_t kMaxChannels = 4;
+constexpr uint8_t kGaitBytes = 176;
+constexpr uint8_t kStreamWords = 40;
+constexpr uint8_t kMinSlotMs = 5;
+constexpr uint8_t kNoIndex = 255;
+constexpr uint8_t kPressureUnitPa = 10;
+constexpr uint32_t kNoPressure = 32767;
+constexpr uint8_t kNoLevel = 255;
+constexpr uint32_t kServoBaseUs = 492;
+constexpr uint8_t kServoStepUs = 8;
+constexpr uint32_t kGainScale = 1000;
 
 // A cause of the safe state.
 enum class Fault : uint8_t {
@@ -38,13 +52,26 @@ enum class Fault : uint8_t {
   kSensorFrozen = 12,  // the sensor repeats one reading while air is moving
   kI2CStuck = 13,  // the I2C bus is held low
   kNoAmbient = 14,  // the board has not yet seen a steady ambient pressure
-  kAmbientChanged = 15,  // the empty body no longer reads the stored ambient pressure
+  kAmbientChanged = 15,  // an empty chamber no longer reads the stored ambient pressure
   kJoystick = 16,  // the joystick was off centre when the button armed the robot
+  kSensorBusy = 17,  // the sensor never finishes a conversion
+  kSensorMemory = 18,  // the sensor's memory failed its own check
+  kInterlock = 19,  // a gait switched an output on while one that excludes it was on
+  kStarved = 20,  // the next point of a trajectory did not arrive in time
 };
 
 // Which robot an image drives.
 enum class Sketch : uint8_t {
   kVine = 1,  // the vine robot
+  kCrawler = 2,  // the suction-cup crawler
+  kRig = 3,  // a pneumatic robot described in a file
+};
+
+// How a pressure is read.
+enum class SensorKind : uint8_t {
+  kBmp280 = 0,  // a BMP280 or BME280
+  kMprls = 1,  // an MPRLS0025PA
+  kAnalog = 2,  // a gauge sensor on an analog pin
 };
 
 // Who drives the robot.
@@ -67,7 +94,10 @@ enum class Result : uint8_t {
   kFault = 8,  // a fault is in the way
   kTubeEnd = 9,  // the tube is too short
   kUnsteady = 10,  // the pressure is still changing
-  kInflated = 11,  // the body seems to hold air
+  kInflated = 11,  // it seems to hold air
+  kInterlock = 12,  // an output that excludes it is on
+  kInUse = 13,  // a gait, a trajectory or a pressure loop is driving it
+  kHolding = 14,  // outputs are holding, so the wiring cannot change before a release
 };
 
 // What the vine is doing.
@@ -87,9 +117,38 @@ enum class VineFlag : uint8_t {
   kRightValve = 2,  // open
   kVentValve = 3,  // open
   kWinch = 4,  // paying out
-  kOutOfRating = 5,  // the reading is outside 30 to 110 kPa absolute
+  kOutOfRating = 5,  // the reading is outside the sensor's rating
   kSteady = 6,  // disarmed, and the pressure has held for a second
   kDrifting = 7,  // disarmed, and the pressure has moved in the last second
+};
+
+// What an output's value, 0 to 255, does. 0 is always off.
+enum class OutputKind : uint8_t {
+  kSwitch = 0,  // on for any other value
+  kPwm = 1,  // the duty, in 255ths
+  kServo = 2,  // pulses of 492 + 8 * value microseconds
+};
+
+// Bit numbers in `rig_output.flags`.
+enum class OutputFlag : uint8_t {
+  kActiveLow = 0,  // on is a low pin
+  kVents = 1,  // `exhaust` switches it on
+};
+
+// Bit numbers in `channel_wiring.flags`.
+enum class ChannelFlag : uint8_t {
+  kPid = 0,  // PID control; else bang-bang
+  kVacuum = 1,  // filling lowers the pressure, and set-points count downwards
+  kVentNormallyOpen = 2,  // the vent is shut while its output is on
+};
+
+// What a rig or crawler is doing.
+enum class Activity : uint8_t {
+  kIdle = 0,  // no gait or trajectory is under way
+  kPlaying = 1,  // a gait runs
+  kPaused = 2,  // a gait waits, with its outputs at rest
+  kFollowing = 3,  // a trajectory runs
+  kVenting = 4,  // disarmed, with an output on for a set time
 };
 
 enum class Id : uint8_t {
@@ -99,20 +158,29 @@ enum class Id : uint8_t {
   kStop = 0x04,  // Goes to the safe state, whatever its sequence number and run.
   kArm = 0x05,  // Arms the robot, once a run.
   kClear = 0x06,  // Clears the latched fault.
-  kStage = 0x07,  // Sends a piece of the settings.
-  kApply = 0x08,  // Checks the staged settings and puts them to use, in RAM.
+  kStage = 0x07,  // Writes a piece of the settings to RAM. While armed it must be valid alone.
+  kApply = 0x08,  // Checks the settings in RAM, and lets them be used.
   kStore = 0x09,  // Begins writing the settings in use to EEPROM.
   kFirmata = 0x0A,  // Runs a Firmata message.
+  kZero = 0x0B,  // Takes the present pressure as ambient.
   kGrow = 0x20,  // Grows straight.
   kTurn = 0x21,  // Inflates a balloon, lets it empty, and grows one module.
   kVent = 0x22,  // Opens the vent until the pressure stops falling.
-  kZero = 0x23,  // Takes the present pressure as ambient.
-  kRewound = 0x24,  // Says that the whole tube is back on the winch.
+  kRewound = 0x23,  // Says that the whole tube is back on the winch.
+  kSet = 0x30,  // Sets an output.
+  kSetpoint = 0x31,  // Sets a channel's pressure.
+  kPlay = 0x32,  // Starts a gait, or queues it behind the one that runs.
+  kPause = 0x33,  // Pauses or resumes the gait.
+  kStream = 0x34,  // Adds points to a trajectory. It starts when its queue is full or its last point has come.
+  kExhaust = 0x35,  // Switches the vents on while disarmed.
+  kRelease = 0x36,  // Switches off the outputs that hold.
   kIdentity = 0x80,  // Answers `hello`. Its first two fields are the same in every protocol version.
   kAck = 0x81,  // Answers a command.
   kBooted = 0x82,  // Answers a heartbeat when no run has been opened since reset.
   kHealth = 0x83,  // Counts since reset, which wrap. Sent twice a second.
   kVineSample = 0xA0,  // The vine's telemetry.
+  kRigSample = 0xA1,  // The telemetry of a rig or crawler.
+  kRigIo = 0xA2,  // Comes just before each `rig_sample`, if the robot has inputs, PWM or servos.
 };
 
 #pragma pack(push, 1)
@@ -124,14 +192,19 @@ struct Header {
   uint16_t run;  // the id given to `open`
 };
 
-// Sends a piece of the settings.
+// Writes a piece of the settings to RAM. While armed it must be valid alone.
 struct Stage {
   uint16_t offset;
 };
 
-// Checks the staged settings and puts them to use, in RAM.
+// Checks the settings in RAM, and lets them be used.
 struct Apply {
   uint16_t crc;  // of the whole settings
+};
+
+// Takes the present pressure as ambient.
+struct Zero {
+  uint8_t force;  // 1 skips the checks that the chambers are empty
 };
 
 // Answers `hello`. Its first two fields are the same in every protocol version.
@@ -172,15 +245,25 @@ struct Status {
 
 // Starts every robot's settings.
 struct CommonSettings {
+  uint32_t sample_period_us;
   uint8_t button_pin;
   uint8_t led_pin;  // 255 for none, as for every pin
-  uint32_t sample_period_us;
 };
 
 // An on/off output.
 struct OutputSettings {
   uint8_t pin;
   uint8_t active_low;
+};
+
+// A pressure sensor.
+struct SensorSettings {
+  SensorKind kind;
+  uint8_t address;  // or its analog pin
+  uint8_t mux_address;  // 0 for no multiplexer
+  uint8_t mux_channel;
+  uint16_t zero_count;  // analog: at 0 gauge
+  int16_t scale;  // analog: sixteenths of a Pa for each count
 };
 
 // Changes only while disarmed.
@@ -193,7 +276,7 @@ struct VineWiring {
   uint8_t winch_pin;
   uint8_t grow_pin;
   uint8_t steer_pin;
-  uint8_t sensor_address;
+  SensorSettings sensor;
 };
 
 // A bang-bang pressure loop. Pressures are gauge.
@@ -239,11 +322,6 @@ struct Turn {
   int8_t pairs;  // 2 or 4; negative turns right
 };
 
-// Takes the present pressure as ambient.
-struct Zero {
-  uint8_t force;  // 1 skips the checks that the body is empty
-};
-
 // The vine's telemetry.
 struct VineSample {
   Status status;
@@ -256,6 +334,118 @@ struct VineSample {
   uint32_t length_um;  // paid out since `rewound`
   uint16_t turn_module;  // where the latest turn is
   int8_t turn_pairs;  // what it opened
+};
+
+// A named output.
+struct RigOutput {
+  uint8_t pin;
+  OutputKind kind;
+  uint8_t flags;
+  uint8_t safe;  // its value in the safe state
+  uint8_t safe_ds;  // for how many tenths of a second; 0 holds until `release`
+  uint16_t limit_cs;  // longest time on, in hundredths of a second; 0 for none
+  uint16_t excludes;  // a bit for each output that must be off first
+};
+
+// A chamber's sensor and outputs.
+struct ChannelWiring {
+  SensorSettings sensor;
+  uint8_t fill;  // an output's index
+  uint8_t vent;  // 255 for none
+  uint8_t flags;
+};
+
+// Changes only while disarmed and not holding.
+struct RigWiring {
+  uint8_t output_count;
+  uint8_t channel_count;
+  RigOutput outputs[14];
+  ChannelWiring channels[4];
+  uint32_t input_pins;  // a bit for each
+  uint32_t pull_up_pins;
+};
+
+// A chamber's loop. Pressures are gauge, in tens of Pa.
+struct ChannelSettings {
+  uint16_t trip;
+  uint16_t half_band;
+  uint16_t ambient_tolerance;
+  uint16_t dwell_ms;  // bang-bang: the least; PID: a switched valve's period
+  uint16_t max_no_rise_ms;
+  uint16_t kp;  // thousandths of full effort for each kPa
+  uint16_t ki;  // for each kPa s
+  uint16_t kd;  // for each kPa/s
+};
+
+// The settings of the rig and crawler sketches.
+struct RigSettings {
+  CommonSettings common;
+  RigWiring wiring;
+  ChannelSettings loops[4];
+  uint8_t grounded;  // 1 if outputs need hold only after a fault
+  uint8_t button_gait;  // 255 for none
+  uint8_t gaits[176];  // see Gaits; fixed while armed
+};
+
+// Sets an output.
+struct Set {
+  uint8_t output;
+  uint8_t value;
+  uint32_t length_ms;  // then it returns to rest; 0 to stay
+};
+
+// Sets a channel's pressure.
+struct Setpoint {
+  uint8_t channel;
+  uint16_t pressure;  // tens of Pa; 32767 turns the loop off
+};
+
+// Starts a gait, or queues it behind the one that runs.
+struct Play {
+  uint8_t gait;  // 255 for none, which only ends that one
+  uint16_t cycles;  // 0 for no end
+  uint16_t slot_ms;  // 0 for the gait's own
+  uint8_t soon;  // 1 ends the running gait with its present cycle
+};
+
+// Pauses or resumes the gait.
+struct Pause {
+  uint8_t paused;
+};
+
+// Adds points to a trajectory. It starts when its queue is full or its last point has come.
+struct Stream {
+  uint8_t channels;  // a bit for each
+  uint8_t last;
+};
+
+// Switches the vents on while disarmed.
+struct Exhaust {
+  uint16_t length_ms;
+};
+
+// Comes just before each `rig_sample`, if the robot has inputs, PWM or servos.
+struct RigIo {
+  uint8_t values[14];
+  uint32_t levels;  // a bit for each input pin
+  uint16_t analog[4];  // A0 to A3
+};
+
+// The telemetry of a rig or crawler.
+struct RigSample {
+  Status status;
+  Fault obstacle;  // what would refuse `arm`
+  uint8_t culprit;  // the output, or 14 + the channel, behind the fault or obstacle
+  uint8_t sensor_id;  // of that channel
+  Activity activity;
+  uint8_t gait;
+  uint8_t slot;  // from 0
+  uint8_t plays;  // gaits begun since reset
+  uint16_t cycles;  // finished since reset
+  uint8_t flags;  // bits 0 to 3: a channel is out of rating; bit 4: holding
+  uint16_t on;  // a bit for each output
+  int16_t pressures[4];  // tens of Pa gauge; 32767 for no reading
+  uint16_t setpoints[4];
 };
 
 #pragma pack(pop)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "output.h"
+#include "rise_watch.h"
 
 namespace softcrawl {
 
@@ -16,6 +17,7 @@ class PressureLoop {
   void stop() {
     valve_.turn_off();
     dwell_.cancel();
+    rise_.cancel();
   }
   bool filling() const { return valve_.on(); }
 
@@ -31,26 +33,17 @@ class PressureLoop {
       } else if (!filling() && gauge_pa < settings.low_pa) {
         valve_.turn_on(now_us, ms_to_us(settings.max_fill_ms));
         dwell_.start(now_us, ms_to_us(settings.min_dwell_ms));
-        next_rise_pa_ = gauge_pa;
       }
     }
-    if (!filling()) return Fault::kNone;
-
-    // A sensor that cannot see the air is caught here, long before the fill limit.
-    if (growing || gauge_pa >= next_rise_pa_) {
-      next_rise_pa_ = gauge_pa + kRisePa;
-      rise_.start(now_us, ms_to_us(settings.max_no_rise_ms));
-    }
-    return rise_.running(now_us) ? Fault::kNone : Fault::kNoRise;
+    const bool must_rise = filling() && !growing;
+    return rise_.stalled(must_rise, gauge_pa, settings.max_no_rise_ms, now_us) ? Fault::kNoRise
+                                                                               : Fault::kNone;
   }
 
  private:
-  static constexpr int32_t kRisePa = 100;  // well above a sensor's noise
-
   Output valve_;
   Timer dwell_;
-  Timer rise_;
-  int32_t next_rise_pa_ = 0;
+  RiseWatch rise_;
 };
 
 }  // namespace softcrawl

@@ -1,8 +1,7 @@
-// A robot's settings: staged from the host, in use in RAM, and stored in EEPROM.
+// A robot's settings in RAM, and their copy in EEPROM.
 #pragma once
 
 #include "crc.h"
-#include "hardware.h"
 #include "journal.h"
 #include "wire.h"
 
@@ -10,58 +9,54 @@ namespace softcrawl {
 
 template <typename T>
 class SettingsStore {
-  static_assert(sizeof(T) + kSlotOverhead <= kSettingsPlace.slot_bytes, "settings too large");
-
  public:
-  SettingsStore(Sketch sketch, uint8_t format)
-      : journal_(kSettingsPlace, sketch, format, sizeof(T)) {}
+  SettingsStore(const JournalPlace& place, Sketch sketch, uint8_t format)
+      : journal_(place, sketch, format, sizeof(T)) {}
 
-  // Stages what EEPROM holds. False if it holds nothing valid.
+  // False if EEPROM holds nothing valid.
   bool load() {
-    has_stored_ = journal_.load(&staged_);
-    stored_crc_ = has_stored_ ? staged_crc() : 0;
+    has_stored_ = journal_.load(&settings_);
+    stored_crc_ = crc();
     return has_stored_;
   }
+  const T& get() const { return settings_; }
+  uint16_t crc() const { return crc16(&settings_, sizeof(T)); }
 
-  bool stage(Bytes body) {
-    Stage stage;
-    if (!body.starts_with(&stage)) return false;
-    const Bytes piece = body.after(sizeof(stage));
-    if (stage.offset > sizeof(T) || piece.size > sizeof(T) - stage.offset) return false;
-    memcpy(reinterpret_cast<uint8_t*>(&staged_) + stage.offset, piece.data, piece.size);
-    return true;
+  bool has_room(uint16_t offset, Bytes piece) const {
+    return offset <= sizeof(T) && piece.size <= sizeof(T) - offset;
   }
-  const T& staged() const { return staged_; }
-  uint16_t staged_crc() const { return crc16(&staged_, sizeof(T)); }
-
-  void use_staged() {
-    in_use_ = staged_;
-    usable_ = true;
-  }
-  bool usable() const { return usable_; }
-  const T& in_use() const { return in_use_; }
-
-  void store() {
-    journal_.save(&in_use_);
-    storing_ = true;
-  }
-  bool storing() const { return storing_; }
-  void poll() {
-    journal_.poll();
-    if (storing_ && !journal_.busy() && hw::eeprom_ready()) {
-      load();  // so that the handshake tells what the EEPROM really holds
-      storing_ = false;
+  // Whether the piece would change a byte from `start` up to `end`.
+  bool changes(uint16_t offset, Bytes piece, uint16_t start, uint16_t end) const {
+    const uint8_t* bytes = reinterpret_cast<const uint8_t*>(&settings_);
+    for (uint8_t i = 0; i < piece.size; ++i, ++offset) {
+      if (offset >= start && offset < end && bytes[offset] != piece.data[i]) return true;
     }
+    return false;
+  }
+  void swap(uint16_t offset, uint8_t* other, uint8_t size) {
+    uint8_t* bytes = reinterpret_cast<uint8_t*>(&settings_) + offset;
+    for (uint8_t i = 0; i < size; ++i) {
+      const uint8_t old = bytes[i];
+      bytes[i] = other[i];
+      other[i] = old;
+    }
+  }
+
+  void store() { journal_.save(&settings_); }
+  bool storing() const { return journal_.busy(); }
+  void poll() {
+    if (!storing()) return;
+    journal_.poll();
+    if (storing()) return;
+    has_stored_ = true;
+    stored_crc_ = journal_.saved_crc();
   }
   bool has_stored() const { return has_stored_; }
   uint16_t stored_crc() const { return stored_crc_; }
 
  private:
   Journal journal_;
-  T staged_ = {};
-  T in_use_ = {};
-  bool usable_ = false;
-  bool storing_ = false;
+  T settings_ = {};
   bool has_stored_ = false;
   uint16_t stored_crc_ = 0;
 };

@@ -21,7 +21,7 @@ bool Vine::check(const Settings& settings, PinClaims* pins) {
   pins->need(wiring.winch_pin, kServoPins);
   pins->may_use(wiring.grow_pin, kAnalogPins);
   pins->may_use(wiring.steer_pin, kAnalogPins);
-  return (wiring.sensor_address | 1) == 0x77 && PressureLoop::valid(settings.loop) &&
+  return Sensor::check(wiring.sensor, pins) && PressureLoop::valid(settings.loop) &&
          Winch::valid(settings.winch) && settings.growth_pa <= settings.loop.low_pa &&
          settings.ambient_tolerance_pa > 0 && settings.module_um > settings.winch.frame_um &&
          settings.slight_turn_ms < settings.turn_ms;
@@ -39,7 +39,9 @@ void Vine::attach() {
   vent_.attach(wiring.vent, wiring.vent_normally_open != 0);
   growth_.attach();
   joystick_.attach(wiring.grow_pin, wiring.steer_pin);
-  sensor_.attach(wiring.sensor_address);
+  sensor_.attach(&wiring.sensor);
+  bus_.attach(&sensor_, 1);
+  ambient_.attach(1, sensor_.steady_pa());
 }
 
 Fault Vine::obstacle() const {
@@ -55,13 +57,13 @@ Answer Vine::can_arm(Mode mode) const {
   return mode == Mode::kManual && !joystick_.centred() ? Fault::kJoystick : Fault::kNone;
 }
 
-void Vine::arm() {
+void Vine::arm(Mode) {
   ambient_.note_filling();
   ambient_.forget_trend();
   vent_.seal();
 }
 
-void Vine::make_safe() {
+void Vine::make_safe(Fault) {
   loop_.stop();
   growth_.stop();
   vent_.stop();
@@ -96,7 +98,9 @@ Answer Vine::service_command(Id id, Bytes body, uint32_t now_us) {
   Zero zero;
   if (id == Id::kZero && body.is(&zero)) {
     if (sensor_.failure() != Fault::kNone) return sensor_.failure();
-    return ambient_.zero(zero.force != 0);
+    const Result result = ambient_.can_zero(zero.force != 0);
+    if (result == Result::kOk) ambient_.zero();
+    return result;
   }
   if (id == Id::kVent && vent_.fitted()) {
     ambient_.forget_trend();
@@ -129,7 +133,7 @@ Fault Vine::control(Mode mode, uint32_t now_us) {
 }
 
 void Vine::background(Mode mode, uint32_t now_us) {
-  const bool fresh = sensor_.poll(now_us, loop_.filling() || growth_.paying_out());
+  const bool fresh = bus_.poll(loop_.filling() || growth_.paying_out(), now_us) != 0;
   if (sensor_.absolute_pa() == 0) {
     ambient_.forget_trend();
   } else if (fresh && mode == Mode::kSafe) {
@@ -149,23 +153,26 @@ Vine::Memory Vine::memory() const {
   return memory;
 }
 
-void Vine::describe(Sample* sample) const {
+void Vine::send_sample(const Status& status, bool) const {
+  VineSample sample;
+  sample.status = status;
   const Progress progress = growth_.progress();
-  sample->obstacle = obstacle();
-  sample->phase = vent_.venting() ? Phase::kVenting : growth_.phase();
-  sample->flags =
+  sample.obstacle = obstacle();
+  sample.phase = vent_.venting() ? Phase::kVenting : growth_.phase();
+  sample.flags =
       flag(VineFlag::kBodyValve, loop_.filling()) |
       flag(VineFlag::kLeftValve, growth_.left_open()) |
       flag(VineFlag::kRightValve, growth_.right_open()) | flag(VineFlag::kVentValve, vent_.open()) |
       flag(VineFlag::kWinch, growth_.paying_out()) |
       flag(VineFlag::kOutOfRating, sensor_.out_of_rating()) |
       flag(VineFlag::kSteady, ambient_.steady()) | flag(VineFlag::kDrifting, ambient_.drifting());
-  sample->sensor_id = sensor_.chip_id();
-  sample->absolute_pa = sensor_.absolute_pa();
-  sample->ambient_pa = ambient_.pa();
-  sample->length_um = progress.length_um;
-  sample->turn_module = progress.turn_module;
-  sample->turn_pairs = progress.turn_pairs;
+  sample.sensor_id = sensor_.chip_id();
+  sample.absolute_pa = sensor_.absolute_pa();
+  sample.ambient_pa = ambient_.pa();
+  sample.length_um = progress.length_um;
+  sample.turn_module = progress.turn_module;
+  sample.turn_pairs = progress.turn_pairs;
+  send_frame(Id::kVineSample, &sample, sizeof(sample));
 }
 
 }  // namespace softcrawl

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "ambient.h"
-#include "bmp280.h"
 #include "growth.h"
 #include "journal.h"
 #include "joystick.h"
 #include "link.h"
 #include "pins.h"
 #include "pressure_loop.h"
+#include "sensor_bus.h"
 #include "vent.h"
 #include "wire.h"
 
@@ -17,10 +17,11 @@ namespace softcrawl {
 class Vine {
  public:
   using Settings = VineSettings;
-  using Sample = VineSample;
   static constexpr Sketch kSketch = Sketch::kVine;
-  static constexpr Id kSampleId = Id::kVineSample;
   static constexpr uint8_t kSettingsFormat = kVineSettingsFormat;
+  static constexpr uint16_t kTunableEnd = sizeof(Settings);  // how much may change while armed
+  static constexpr uint8_t kSampleBytes = frame_bytes(sizeof(VineSample));
+  static const JournalPlace& settings_place() { return kVineSettingsPlace; }
   static const char* name() { return "softcrawl-vine"; }
 
   // Claims its pins, and says whether the rest makes sense.
@@ -31,9 +32,12 @@ class Vine {
   void recall();
   // Drives every output to its off level.
   void attach();
+  void detach() { make_safe(Fault::kNone); }
+  // Whether outputs are on in the safe state.
+  bool holding() const { return false; }
   Answer can_arm(Mode mode) const;
-  void arm();
-  void make_safe();
+  void arm(Mode mode);
+  void make_safe(Fault cause);
   Answer command(Id id, Bytes body, Mode mode, uint32_t now_us);
 
   // What moves pins. It is quick, and comes first in every pass.
@@ -45,17 +49,20 @@ class Vine {
   void background(Mode mode, uint32_t now_us);
 
   bool saving() const { return !kept_.holds(memory()); }
-  void describe(Sample* sample) const;
-  void describe(Health* health) const { sensor_.describe(health); }
+  void send_sample(const Status& status, bool attached) const;
+  void describe(Health* health) const { bus_.describe(health); }
 
  private:
   // What a reset must not forget.
-  struct __attribute__((packed)) Memory {
+#pragma pack(push, 1)
+  struct Memory {
     int32_t ambient_pa;
     uint8_t inflated;
     Progress progress;
   };
-  static_assert(sizeof(Memory) + kSlotOverhead <= kMemoryPlace.slot_bytes, "memory too large");
+#pragma pack(pop)
+  static_assert(sizeof(Memory) + kSlotOverhead <= kVineMemoryPlace.slot_bytes, "memory too large");
+  static_assert(sizeof(Settings) + kSlotOverhead <= kVineSettingsPlace.slot_bytes, "too large");
   static constexpr uint8_t kMemoryFormat = 1;
 
   Memory memory() const;
@@ -65,13 +72,14 @@ class Vine {
   Answer service_command(Id id, Bytes body, uint32_t now_us);
 
   const Settings& settings_;
-  Bmp280 sensor_;
+  Sensor sensor_;
+  SensorBus bus_;
   Ambient ambient_;
   PressureLoop loop_;
   Vent vent_;
   Growth growth_;
   Joystick joystick_;
-  Kept<Memory> kept_{kMemoryPlace, kSketch, kMemoryFormat};
+  Kept<Memory> kept_{kVineMemoryPlace, kSketch, kMemoryFormat};
   Timer save_pause_;
 };
 

@@ -8,13 +8,30 @@ namespace {
 
 void send_letter(uint8_t value) { hw::serial_write(kFirstLetter + value); }
 
-// Sends up to three bytes as one more letter than that.
-void send_group(const uint8_t* group, uint8_t size) {
-  send_letter(group[0] >> 2);
-  send_letter((group[0] & 0x03) << 4 | group[1] >> 4);
-  if (size > 1) send_letter((group[1] & 0x0F) << 2 | group[2] >> 6);
-  if (size > 2) send_letter(group[2] & 0x3F);
-}
+// Sends bytes as letters, with no copy of them on the stack.
+class LetterWriter {
+ public:
+  void put(uint8_t byte) {
+    if (phase_ == 0) {
+      send_letter(byte >> 2);
+      held_ = (byte & 0x03) << 4;
+    } else if (phase_ == 1) {
+      send_letter(held_ | byte >> 4);
+      held_ = (byte & 0x0F) << 2;
+    } else {
+      send_letter(held_ | byte >> 6);
+      send_letter(byte & 0x3F);
+    }
+    phase_ = phase_ == 2 ? 0 : phase_ + 1;
+  }
+  void finish() const {
+    if (phase_ != 0) send_letter(held_);
+  }
+
+ private:
+  uint8_t phase_ = 0;
+  uint8_t held_ = 0;
+};
 
 // The length of a Firmata message that is no sysex, with its command byte; 0 if unknown.
 uint8_t fixed_size(uint8_t command) {
@@ -86,21 +103,17 @@ bool WireReader::decode_frame() {
   return true;
 }
 
-bool send_frame(Id id, const void* body, uint8_t size, uint8_t keep_free) {
-  const uint8_t checked_size = size + 3;
-  if (hw::serial_room() < (checked_size * 4 + 2) / 3 + 3 + keep_free) return false;
-
-  uint8_t checked[kMaxFrameBytes * 3 / 4];
-  checked[0] = static_cast<uint8_t>(id);
-  if (size > 0) memcpy(checked + 1, body, size);
-  const uint16_t crc = crc16(checked, size + 1);
-  checked[size + 1] = crc >> 8;
-  checked[size + 2] = crc;
-  checked[size + 3] = checked[size + 4] = 0;  // fills the last group
-
+bool send_frame(Id id, const void* body, uint8_t size) {
+  if (hw::serial_room() < frame_bytes(size)) return false;
   hw::serial_write(kStartSysex);
   hw::serial_write(kSysexId);
-  for (uint8_t i = 0; i < checked_size; i += 3) send_group(checked + i, checked_size - i);
+  LetterWriter letters;
+  letters.put(static_cast<uint8_t>(id));
+  for (uint8_t i = 0; i < size; ++i) letters.put(static_cast<const uint8_t*>(body)[i]);
+  const uint16_t crc = crc16(body, size, crc16_add(kCrcStart, static_cast<uint8_t>(id)));
+  letters.put(crc >> 8);
+  letters.put(crc);
+  letters.finish();
   hw::serial_write(kEndSysex);
   return true;
 }

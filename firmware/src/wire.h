@@ -51,10 +51,13 @@ class WireReader {
   uint16_t bad_frames_ = 0;
 };
 
-// Sends the whole frame, or nothing if that would leave less than `keep_free` bytes of room.
-bool send_frame(Id id, const void* body, uint8_t size, uint8_t keep_free = 0);
+// The bytes on the wire for a message of that size.
+constexpr uint8_t frame_bytes(uint8_t size) { return ((size + 3) * 4 + 2) / 3 + 3; }
+
+// Sends the whole frame, or nothing if there is no room.
+bool send_frame(Id id, const void* body, uint8_t size);
 
 // Telemetry leaves this much room, so that it is what gets dropped and no answer waits long.
-constexpr uint8_t kRoomForAnswers = 110;
+constexpr uint8_t kRoomForAnswers = 20;
 
 }  // namespace softcrawl

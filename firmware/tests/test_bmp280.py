@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from softcrawl import RobotError
+from softcrawl._gauge import compensate_bmp280
 from softcrawl_sim._native import bmp280_compensate
 
 with (Path(__file__).parent / "data/bmp280-vectors.csv").open() as file:
@@ -29,11 +30,17 @@ def test_arithmetic_matches_every_vector():
         assert pressure_pa == pytest.approx(float(row["pressure_pa"]), abs=0.1), row["id"]
 
 
+def test_the_hosts_own_arithmetic_matches_them_too():
+    for row in VECTORS:
+        expected = float(row["temperature_c"]), float(row["pressure_pa"])
+        assert compensate_bmp280(words(row), *raws(row)) == pytest.approx(expected, abs=0.001)
+
+
 def test_every_vector_comes_through_the_bus_unclamped(lab):
     vine = lab.connect()
     for row in VECTORS:
-        lab.world.sensor.calibration, lab.world.sensor.forced_raw = words(row), raws(row)
-        lab.world.sensor.restart()  # so that the driver reads the calibration again
+        lab.world.sensors[0].calibration, lab.world.sensors[0].forced_raw = words(row), raws(row)
+        lab.world.sensors[0].restart()  # so that the driver reads the calibration again
         vine.sleep(0.45)
         if row["kind"] == "reset_value":
             assert vine.state.absolute_kpa is None, row["id"]
@@ -54,7 +61,7 @@ def test_reads_at_100_hz_or_more_under_full_telemetry(make_lab):
 
 @pytest.mark.parametrize("chip_id", [0x56, 0x58, 0x60])
 def test_takes_bmp280_and_bme280(lab, chip_id):
-    lab.world.sensor.chip_id = chip_id
+    lab.world.sensors[0].chip_id = chip_id
     lab.connect().inflate()
     assert lab.gauge_kpa > 11
 
@@ -75,7 +82,7 @@ def test_takes_bmp280_and_bme280(lab, chip_id):
     ],
 )
 def test_a_bad_sensor_is_named_and_nothing_fills(lab, attribute, value, fault, said):
-    setattr(lab.world.sensor, attribute, value)
+    setattr(lab.world.sensors[0], attribute, value)
     vine = lab.connect()
     with pytest.raises(RobotError, match=said) as error:
         vine.forward()
@@ -92,17 +99,17 @@ def test_the_second_address_works(make_lab):
 
 def test_the_reset_value_is_never_taken_for_ambient(make_lab):
     lab = make_lab(flashed=False)
-    lab.world.sensor.extra_conversion_s = 0.1
+    lab.world.sensors[0].extra_conversion_s = 0.1
     assert lab.connect().state.ambient_kpa == pytest.approx(101.325, abs=0.003)
 
 
 @pytest.mark.parametrize(
     ("break_it", "fault", "within_s"),
     [
-        (lambda lab: setattr(lab.world.sensor, "plugged", False), "sensor-absent", 0.04),
-        (lambda lab: lab.world.sensor.restart(), "sensor-reset", 0.04),
+        (lambda lab: setattr(lab.world.sensors[0], "plugged", False), "sensor-absent", 0.04),
+        (lambda lab: lab.world.sensors[0].restart(), "sensor-reset", 0.04),
         (lambda lab: setattr(lab.bench, "bus_stuck", True), "i2c-stuck", 0.05),
-        (lambda lab: setattr(lab.world.sensor, "frozen", True), "sensor-frozen", 0.35),
+        (lambda lab: setattr(lab.world.sensors[0], "frozen", True), "sensor-frozen", 0.35),
     ],
 )
 def test_a_failure_while_filling_shuts_the_valve_for_good(lab, break_it, fault, within_s):
@@ -113,7 +120,11 @@ def test_a_failure_while_filling_shuts_the_valve_for_good(lab, break_it, fault, 
         vine.forward()
     assert error.value.fault == fault
 
-    lab.world.sensor.plugged, lab.world.sensor.frozen, lab.bench.bus_stuck = True, False, False
+    lab.world.sensors[0].plugged, lab.world.sensors[0].frozen, lab.bench.bus_stuck = (
+        True,
+        False,
+        False,
+    )
     vine.sleep(1)
     ((_, shut_s),) = lab.pulses(4)
     assert 0 < shut_s - broken_s <= within_s
@@ -127,7 +138,7 @@ def test_a_sensor_that_freezes_inside_the_band_stops_the_winch(lab):
     vine = lab.connect()
     vine.inflate()
     vine.sleep(1)
-    lab.world.sensor.frozen = True
+    lab.world.sensors[0].frozen = True
     with pytest.raises(RobotError, match="sensor-frozen"):
         vine.forward(5)
     assert lab.plant.paid_out_m < 0.01
@@ -136,9 +147,9 @@ def test_a_sensor_that_freezes_inside_the_band_stops_the_winch(lab):
 @pytest.mark.parametrize("wild_pa", [25_000, -25_000])
 def test_single_wild_samples_move_nothing_and_are_counted(make_lab, wild_pa):
     calm, wild = make_lab(), make_lab()
-    wild.world.sensor.wild_pa = wild_pa
+    wild.world.sensors[0].wild_pa = wild_pa
     for n in range(1, 21):
-        wild.after(0.3 * n, lambda: setattr(wild.world.sensor, "wild_samples", 1))
+        wild.after(0.301 * n, lambda: setattr(wild.world.sensors[0], "wild_samples", 1))
     for lab in (calm, wild):
         vine = lab.connect()
         vine.forward(2)
@@ -150,7 +161,7 @@ def test_single_wild_samples_move_nothing_and_are_counted(make_lab, wild_pa):
 def test_many_wild_samples_are_a_fault(lab):
     vine = lab.connect()
     vine.inflate()
-    lab.watch(lambda: setattr(lab.world.sensor, "wild_samples", 1), period_s=0.03)
+    lab.watch(lambda: setattr(lab.world.sensors[0], "wild_samples", 1), period_s=0.03)
     with pytest.raises(RobotError, match="sensor-implausible"):
         vine.sleep(3)
     assert lab.vine_is_safe()

@@ -7,8 +7,12 @@ from softcrawl._boards.build import UNO_RAM_BYTES, build_image
 from softcrawl_sim._uno import build_shim
 
 
-def test_our_cpp_compiles_with_warnings_as_errors():
-    assert build_image("vine", warnings_as_errors=True).path.stat().st_size > 0
+@pytest.mark.parametrize("sketch", ["vine", "crawler", "rig"])
+def test_each_sketch_compiles_with_warnings_as_errors(sketch):
+    assert build_image(sketch, warnings_as_errors=True).path.stat().st_size > 0
+
+
+def test_so_does_the_emulator():
     assert build_shim("-Wall", "-Wextra", "-Wshadow", "-Werror").stat().st_size > 0
 
 

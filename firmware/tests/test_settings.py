@@ -22,8 +22,10 @@ def apply(link, change):
     values = load_robot("vine").file.settings()
     change(values)
     data = protocol.VINE_SETTINGS.pack(values)
-    for offset in range(0, len(data), 30):
-        link.command(messages.STAGE, offset, tail=data[offset : offset + 30])
+    for offset in range(0, len(data), 37):
+        result = link.command(messages.STAGE, offset, tail=data[offset : offset + 37]).result
+        if result is not Result.OK:
+            return result
     return link.command(messages.APPLY, frames.crc16(data)).result
 
 
@@ -139,6 +141,7 @@ def test_wiring_changes_only_while_disarmed_and_tuning_at_any_time(lab):
     vine.inflate()
     assert apply(vine._link, lambda s: s["wiring"]["left"].update(active_low=1)) is Result.ARMED
     assert apply(vine._link, lambda s: s["loop"].update(low_pa=14000, high_pa=15000)) is Result.OK
+    assert apply(vine._link, lambda s: s["loop"].update(low_pa=16000)) is Result.INVALID
     vine.sleep(2)
     assert 14 < lab.gauge_kpa < 15.5
     assert lab.pulses(5) == []
@@ -177,3 +180,13 @@ def test_an_eeprom_of_format_1_still_opens(make_lab):
     state = lab.connect().state
     assert (state.fault, state.turn_module, state.turn_pairs) == ("button", 1, -2)
     assert (state.length_m, state.ambient_kpa) == pytest.approx((0.106, 95), abs=0.002)
+
+
+def test_a_rigs_eeprom_of_format_1_still_runs_its_gait(make_lab):
+    saved = json.loads((Path(__file__).parent / "data/rig-eeprom-format-1.json").read_text())
+    lab = make_lab("rig", flashed=False)
+    lab.bench.eeprom = list(bytes.fromhex("".join(saved["hex"])))
+    lab.wait(0.2)
+    lab.press(2.05)
+    lab.wait(3.5)
+    assert lab.chamber_kpa(0) == pytest.approx(20, abs=1)

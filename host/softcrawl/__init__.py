@@ -12,13 +12,20 @@ from softcrawl._version import __version__
 if TYPE_CHECKING:
     from softcrawl._pose import Pose
     from softcrawl._robots.connecting import connect
+    from softcrawl._robots.crawler import Crawler
+    from softcrawl._robots.gait_state import CrawlerState, RigState
+    from softcrawl._robots.rig import Rig
     from softcrawl._robots.vine import Vine
     from softcrawl._robots.vine_state import VineState
 
 __all__ = [
+    "Crawler",
+    "CrawlerState",
     "InputError",
     "LinkError",
     "Pose",
+    "Rig",
+    "RigState",
     "RobotError",
     "SoftcrawlError",
     "ToolError",
@@ -32,6 +39,10 @@ __all__ = [
 _LAZY = {
     "Pose": "_pose",
     "connect": "_robots.connecting",
+    "Crawler": "_robots.crawler",
+    "CrawlerState": "_robots.gait_state",
+    "Rig": "_robots.rig",
+    "RigState": "_robots.gait_state",
     "Vine": "_robots.vine",
     "VineState": "_robots.vine_state",
 }

@@ -34,7 +34,7 @@ def test_init_gives_a_file_that_runs_and_whose_angles_count(cli, tmp_path):
 
 
 def test_demo_twice_keeps_both_results(cli, tmp_path):
-    reports = [cli("demo", "--json").json["report"] for _ in range(2)]
+    reports = [cli("demo", "--json").json["runs"]["vine"]["report"] for _ in range(2)]
     assert len({(tmp_path / report).resolve(strict=True) for report in reports}) == 2
 
 

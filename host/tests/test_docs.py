@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from softcrawl._files.loading import load_robot
-from softcrawl_sim._faults import FAULTS
+from softcrawl_sim._faults import available
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -48,6 +48,7 @@ def test_links(page):
         ]
 
 
-def test_every_injected_fault_is_listed():
+@pytest.mark.parametrize("robot", ["vine", "crawler", "rig"])
+def test_every_injected_fault_is_listed(new_lab, robot):
     text = (ROOT / "docs/simulation.md").read_text()
-    assert [name for name in FAULTS if f"`{name}`" not in text] == []
+    assert [name for name in available(new_lab("sim", robot).port) if f"`{name}`" not in text] == []

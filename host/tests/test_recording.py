@@ -10,7 +10,7 @@ import softcrawl
 from softcrawl._recording.export import export_csv
 from softcrawl._recording.reader import Recording
 from softcrawl._report.page import write_report
-from softcrawl._report.traces import Envelope, Spans
+from softcrawl._report.traces import Envelope, Spans, Thinned
 
 HOSTILE = "</title><script>alert(1)</script> $x_1$"
 
@@ -97,6 +97,37 @@ def test_a_recording_of_format_1_still_opens(tmp_path):
     assert (rows[-1]["turn_pairs"], rows[-1]["fault"]) == ("-2", "")
     write_report(recording, tmp_path / "a.html")
     assert "heading -6.6 deg" in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("robot", "column", "values", "said"),
+    [
+        ("crawler", "outputs.c3", {"0", "1"}, "2.125 W"),
+        ("rig", "setpoint_kpa.chamber", {"", "10.0", "20.0", "0.0"}, "Pressure: chamber"),
+    ],
+)
+def test_so_do_those_of_the_other_robots(tmp_path, robot, column, values, said):
+    recording = Recording(Path(__file__).parent / f"data/{robot}-format-1.mcap")
+    export_csv(recording, tmp_path / "a.csv")
+    with open(tmp_path / "a.csv", newline="") as file:
+        assert {row[column] for row in csv.DictReader(file)} == values
+    write_report(recording, tmp_path / "a.html")
+    assert said in (tmp_path / "a.html").read_text()
+
+
+def test_a_pin_that_was_none_stays_none(tmp_path):
+    vine = record(
+        tmp_path / "a.mcap", settings={"joystick.grow_pin": "none", "valves.vent.pin": "A0"}
+    )
+    assert Recording(tmp_path / "a.mcap").file == vine._file
+
+
+def test_a_long_path_keeps_its_ends():
+    path = Thinned(100)
+    for n in range(12_345):
+        path.add(n)
+    assert (path.items[0], path.items[-1], len(path.items) <= 102) == (0, 12_344, True)
+    assert path.items == sorted(path.items)
 
 
 def test_a_report_stands_alone_and_keeps_names_as_text(tmp_path):

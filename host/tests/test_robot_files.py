@@ -29,7 +29,7 @@ def test_the_preset_has_the_documented_wiring_and_the_papers_figures():
     pins = [settings[f"wiring.{name}.pin"] for name in ("body", "left", "right", "vent")]
     assert pins == [4, 5, 6, 255]
     assert [settings[f"wiring.{name}_pin"] for name in ("winch", "grow", "steer")] == [9, 14, 15]
-    assert (settings["common.button_pin"], settings["wiring.sensor_address"]) == (2, 0x76)
+    assert (settings["common.button_pin"], settings["wiring.sensor.address"]) == (2, 0x76)
     assert [settings[k] for k in ("slight_turn_ms", "turn_ms", "growth_pa")] == [2600, 4800, 11000]
 
 

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include "i2c_device.h"
 #include "plant.h"
+#include "virtual_sensor.h"
 
 namespace softcrawl_sim {
 
@@ -22,12 +22,20 @@ class Bench final : public Wires {
     eeprom.fill(0xFF);
   }
 
+  void add_sensor(std::shared_ptr<VirtualSensor> sensor) {
+    if (auto* device = dynamic_cast<I2cDevice*>(sensor.get())) i2c_devices_.push_back(device);
+    if (auto* analog = dynamic_cast<AnalogSensor*>(sensor.get()))
+      analog_.at(analog->address) = analog;
+    sensors_.push_back(std::move(sensor));
+  }
+
   void advance(Nanoseconds now) override {
     while (stepped_ + kStepNs <= now) {
       stepped_ += kStepNs;
       plant_->step(stepped_);
-      for (const auto& device : devices)
-        device->step(stepped_, plant_->absolute_pa(device->chamber));
+      for (const auto& sensor : sensors_) {
+        sensor->step(stepped_, plant_->absolute_pa(sensor->chamber));
+      }
     }
   }
 
@@ -41,7 +49,9 @@ class Bench final : public Wires {
   Level sense_pin(int pin) const override {
     return pin == 18 && bus_stuck ? Level::kLow : held[pin];
   }
-  int analog_mv(int pin) const override { return millivolts[pin]; }
+  int analog_mv(int pin) const override {
+    return analog_[pin] ? analog_[pin]->millivolts() : millivolts[pin];
+  }
 
   bool serial_waiting() const override { return !to_board.empty(); }
   uint8_t serial_take(Nanoseconds arrival) override {
@@ -55,17 +65,27 @@ class Bench final : public Wires {
   bool i2c_stuck() const override { return bus_stuck; }
   bool i2c_address(Nanoseconds now, uint8_t address, bool read) override {
     advance(now);
-    selected_ = nullptr;
-    for (const auto& device : devices) {
-      if (device->address == address && device->plugged) selected_ = device.get();
+    selected_.clear();
+    mux_selected_ = address == mux_address;
+    for (I2cDevice* device : i2c_devices_) {
+      const bool connected = device->mux_channel < 0 || (mux_channels >> device->mux_channel & 1);
+      if (device->address != address || !device->plugged || !connected) continue;
+      selected_.push_back(device);
+      device->select(now, read);
+      device->reads += read;
     }
-    if (selected_) selected_->select(now, read);
-    return selected_ != nullptr;
+    return mux_selected_ || !selected_.empty();
   }
   void i2c_write(uint8_t byte) override {
-    if (selected_) selected_->write(byte);
+    if (mux_selected_) mux_channels = byte;
+    for (I2cDevice* device : selected_) device->write(byte);
   }
-  uint8_t i2c_read() override { return selected_ && selected_->plugged ? selected_->read() : 0xFF; }
+  // Two devices that answer together pull the same line low, and nothing shows it.
+  uint8_t i2c_read() override {
+    uint8_t byte = mux_selected_ ? mux_channels : 0xFF;
+    for (I2cDevice* device : selected_) byte &= device->plugged ? device->read() : 0xFF;
+    return byte;
+  }
 
   bool eeprom_busy(Nanoseconds now) const override { return now < eeprom_done_; }
   uint8_t eeprom_read(int address) const override { return eeprom[address]; }
@@ -82,7 +102,8 @@ class Bench final : public Wires {
     eeprom_done_ = 0;
   }
 
-  std::vector<std::shared_ptr<I2cDevice>> devices;
+  int mux_address = -1;  // of a TCA9548A
+  uint8_t mux_channels = 0;
   std::array<Level, kPins> driven;
   std::array<Level, kPins> held;  // by a switch, from outside
   std::array<int, kPins> millivolts;
@@ -99,7 +120,11 @@ class Bench final : public Wires {
 
  private:
   std::shared_ptr<Plant> plant_;
-  I2cDevice* selected_ = nullptr;
+  std::vector<std::shared_ptr<VirtualSensor>> sensors_;
+  std::vector<I2cDevice*> i2c_devices_;
+  std::array<AnalogSensor*, kPins> analog_ = {};
+  std::vector<I2cDevice*> selected_;
+  bool mux_selected_ = false;
   Nanoseconds stepped_ = 0;
   Nanoseconds eeprom_done_ = 0;
   int eeprom_address_ = 0;

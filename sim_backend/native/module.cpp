@@ -10,9 +10,12 @@
 #include <nanobind/stl/vector.h>
 
 #include "bmp280.h"
+#include "crawler_plant.h"
 #include "native_board.h"
+#include "rig_plant.h"
 #include "vine_plant.h"
 #include "virtual_bmp280.h"
+#include "virtual_mprls.h"
 
 namespace nb = nanobind;
 using namespace softcrawl_sim;
@@ -25,7 +28,7 @@ void bind_bench(nb::module_& m) {
   using Bound = Bench;
   nb::class_<Bench>(m, "Bench")
       .def(nb::init<std::shared_ptr<Plant>>())
-      .def("add_device", [](Bench& b, std::shared_ptr<I2cDevice> d) { b.devices.push_back(d); })
+      .def("add_sensor", &Bench::add_sensor)
       .def("wires_address",
            [](Bench& b) { return reinterpret_cast<uintptr_t>(static_cast<Wires*>(&b)); })
       .def("write",
@@ -52,6 +55,8 @@ void bind_bench(nb::module_& m) {
       .FIELD(eeprom)
       .FIELD(eeprom_writes)
       .FIELD(bus_stuck)
+      .FIELD(mux_address)
+      .FIELD(mux_channels)
       .FIELD(tracing)
       .FIELD(edges)
       .FIELD(frame_ends_s);
@@ -64,22 +69,33 @@ void bind_bench(nb::module_& m) {
 }
 
 void bind_sensors(nb::module_& m) {
-  nb::class_<I2cDevice>(m, "I2cDevice")
-      .def_rw("address", &I2cDevice::address)
-      .def_rw("plugged", &I2cDevice::plugged);
+  nb::class_<VirtualSensor>(m, "VirtualSensor")
+      .def("restart", &VirtualSensor::restart)
+      .def_rw("address", &VirtualSensor::address)
+      .def_rw("plugged", &VirtualSensor::plugged)
+      .def_rw("frozen", &VirtualSensor::frozen)
+      .def_rw("noise_pa", &VirtualSensor::noise_pa)
+      .def_rw("wild_samples", &VirtualSensor::wild_samples)
+      .def_rw("wild_pa", &VirtualSensor::wild_pa);
+  nb::class_<AnalogSensor, VirtualSensor>(m, "AnalogSensor")
+      .def(nb::init<uint8_t, int, uint32_t>())
+      .def_rw("ambient_pa", &AnalogSensor::ambient_pa)
+      .def_rw("zero_v", &AnalogSensor::zero_v)
+      .def_rw("pa_per_v", &AnalogSensor::pa_per_v);
+  nb::class_<I2cDevice, VirtualSensor>(m, "I2cDevice")
+      .def_rw("mux_channel", &I2cDevice::mux_channel)
+      .def_rw("reads", &I2cDevice::reads);
+  nb::class_<VirtualMprls, I2cDevice>(m, "VirtualMprls")
+      .def(nb::init<uint8_t, int, uint32_t>())
+      .def_rw("stuck_status", &VirtualMprls::stuck_status);
 
   using Bound = VirtualBmp280;
   nb::class_<VirtualBmp280, I2cDevice>(m, "VirtualBmp280")
       .def(nb::init<uint8_t, int, uint32_t>())
-      .def("restart", &VirtualBmp280::restart)
       .FIELD(chip_id)
       .FIELD(calibration)
       .FIELD(temperature_c)
-      .FIELD(noise_pa)
       .FIELD(extra_conversion_s)
-      .FIELD(frozen)
-      .FIELD(wild_samples)
-      .FIELD(wild_pa)
       .FIELD(forced_raw);
 
   // The driver's own arithmetic, before telemetry rounds it.
@@ -123,6 +139,41 @@ void bind_vine(nb::module_& m) {
   // clang-format on
 }
 
+void bind_crawler(nb::module_& m) {
+  using Bound = CrawlerPlant;
+  // clang-format off
+  nb::class_<CrawlerPlant, Plant>(m, "CrawlerPlant").def(nb::init<>())
+      .FIELD(relays).FIELD(watts).FIELD(pump_pa).FIELD(ambient_pa).FIELD(vacuum_pa)
+      .FIELD(pump_lag_s).FIELD(vent_lag_s).FIELD(leak_per_s)
+      .FIELD(cup_lag_s).FIELD(cup_release_s).FIELD(cup_leak_s)
+      .FIELD(extension_m_per_pa).FIELD(bend_rad_per_pa)
+      .FIELD(bend_length_m)
+      .FIELD(cup_area_m2).FIELD(actuator_area_m2).FIELD(friction)
+      .FIELD(robot_n).FIELD(load_n).FIELD(incline_rad).FIELD(pump_stuck_on).FIELD(pump_stuck_off)
+      .FIELD(chamber_pa).FIELD(cup_pa).FIELD(x_m).FIELD(y_m).FIELD(heading_rad)
+      .FIELD(energy_j).FIELD(slid_m).FIELD(fallen);
+  // clang-format on
+}
+
+void bind_rig(nb::module_& m) {
+  using Bound = RigChamber;
+  // clang-format off
+  nb::class_<RigChamber>(m, "RigChamber").def(nb::init<>())
+      .FIELD(air).FIELD(fill).FIELD(vent).FIELD(vent_normally_open).FIELD(supply_pa)
+      .FIELD(fill_c).FIELD(vent_c).FIELD(leak_c).FIELD(stuck_open).FIELD(stuck_shut);
+  // clang-format on
+  nb::class_<RigPlant, Plant>(m, "RigPlant")
+      .def(nb::init<>())
+      .def("add_output", &RigPlant::add_output)
+      .def("take_outputs", &RigPlant::take_outputs)
+      .def("set_chambers", [](RigPlant& p, std::vector<RigChamber> all) { p.chambers = all; })
+      .def(
+          "chamber", [](RigPlant& p, int index) -> RigChamber& { return p.chambers.at(index); },
+          nb::rv_policy::reference_internal)
+      .def_rw("ambient_pa", &RigPlant::ambient_pa)
+      .def_rw("external", &RigPlant::external);
+}
+
 }  // namespace
 
 NB_MODULE(_native, m) {
@@ -131,4 +182,6 @@ NB_MODULE(_native, m) {
   bind_sensors(m);
   bind_bench(m);
   bind_vine(m);
+  bind_crawler(m);
+  bind_rig(m);
 }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "firmware.h"
+#include "rig.h"
 #include "vine.h"
 
 namespace softcrawl_sim {
@@ -32,6 +33,8 @@ std::function<void()> boot() {
 
 std::function<void()> boot(const std::string& sketch) {
   if (sketch == "vine") return boot<softcrawl::Vine>();
+  if (sketch == "crawler") return boot<softcrawl::Crawler>();
+  if (sketch == "rig") return boot<softcrawl::Rig>();
   throw std::invalid_argument("no such sketch: " + sketch);
 }
 
@@ -58,7 +61,7 @@ struct NativeBoard::Running {
     serial_credit -= count;
     for (int i = 0; i < count && bench.serial_waiting(); ++i) {
       const uint8_t byte = bench.serial_take(now);
-      if (pass && received.size() < 127) received.push_back(byte);
+      if (pass && received.size() < hw::kSerialBacklog) received.push_back(byte);
     }
     for (int i = 0; i < count && !to_send.empty(); ++i, to_send.pop_front()) {
       bench.serial_send(to_send.front());
@@ -87,7 +90,7 @@ struct NativeBoard::Running {
         return;
       }
     }
-    set_pin(pin, Level::kLow);
+    set_pin(pin, bench.driven[pin] == Level::kHigh ? Level::kHigh : Level::kLow);
     waves.push_back({pin, period, width, now + period - (now - start) % period, kNever});
   }
 
@@ -162,6 +165,10 @@ uint16_t analog_read(uint8_t pin) { return board->bench.analog_mv(pin) * 1023 / 
 void servo_pulse(uint8_t pin, uint16_t width_us) {
   if (width_us == 0) return pin_drive(pin, false);
   board->start_wave(pin, softcrawl_sim::kServoFrameNs, width_us * 1000);
+}
+
+void wave(uint8_t pin, uint16_t high_us) {
+  if (high_us != 0) board->start_wave(pin, kWavePeriodUs * 1000, high_us * 1000);
 }
 
 uint8_t servo_frame() {

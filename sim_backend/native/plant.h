@@ -39,6 +39,17 @@ class Solenoid {
     }
     return on_;
   }
+  // The share of the step up to `now` for which it was on. Use this or `on`, not both.
+  double share(Nanoseconds now) {
+    Nanoseconds from = now - kStepNs, time_on = 0;
+    for (; !changes_.empty() && changes_.front().first < now; changes_.pop_front()) {
+      const Nanoseconds at = std::max(changes_.front().first, from);
+      time_on += on_ * (at - from);
+      from = at;
+      on_ = changes_.front().second;
+    }
+    return static_cast<double>(time_on + on_ * (now - from)) / kStepNs;
+  }
 
  private:
   int pin_ = -1;
@@ -51,10 +62,14 @@ class Solenoid {
 // Measures the pulses on a servo's pin.
 class ServoSignal {
  public:
-  explicit ServoSignal(int pin = -1) : pin_(pin) {}
+  explicit ServoSignal(int pin = -1, bool active_low = false)
+      : pin_(pin), active_low_(active_low) {}
 
   void on_pin(Nanoseconds at, int pin, Level level) {
     if (pin != pin_) return;
+    if (active_low_ && level != Level::kFloating) {
+      level = level == Level::kLow ? Level::kHigh : Level::kLow;
+    }
     if (level == Level::kLow && high_) {
       width_us_ = (at - edge_) / 1e3;
       pulse_end_ = at;
@@ -69,6 +84,7 @@ class ServoSignal {
 
  private:
   int pin_;
+  bool active_low_;
   bool high_ = false;
   Nanoseconds edge_ = 0;
   Nanoseconds pulse_end_ = 0;

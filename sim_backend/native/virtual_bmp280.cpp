@@ -18,7 +18,7 @@ double solve(double a, double b, double y) {
 }  // namespace
 
 VirtualBmp280::VirtualBmp280(uint8_t at, int in_chamber, uint32_t seed)
-    : I2cDevice(at, in_chamber), random_(seed) {
+    : I2cDevice(at, in_chamber, seed) {
   restart();
 }
 
@@ -109,11 +109,7 @@ void VirtualBmp280::convert(double absolute_pa) {
     return;
   }
   const std::array<int, 2> samples = {oversampling(control_ >> 5), oversampling(control_ >> 2 & 7)};
-  absolute_pa += noise_pa * gaussian() / std::sqrt(std::max(samples[1], 1));
-  if (wild_samples > 0) {
-    --wild_samples;
-    absolute_pa += wild_pa;
-  }
+  absolute_pa = sensed_pa(absolute_pa, std::max(samples[1], 1));
   const std::array<double, 2> fresh = to_raw(temperature_c, absolute_pa);
   const int filter = 1 << std::min(config_ >> 2 & 7, 4);
   if (!filtered_) filtered_ = fresh;
@@ -137,13 +133,6 @@ std::array<double, 2> VirtualBmp280::to_raw(double celsius, double absolute_pa) 
   const double sensitivity = p1 * (1 + p2 * v * 0x1p-34 + p3 * v * v * 0x1p-53);
   const double q = solve(p9 * 0x1p-35, 1 + p8 * 0x1p-19, absolute_pa - p7 / 16.0);
   return {raw_t, 0x1p20 - offset - q * sensitivity / 6250};
-}
-
-// Near enough to normal, and unlike std::normal_distribution the same with every compiler.
-double VirtualBmp280::gaussian() {
-  const uint32_t bits = random_();
-  const int sum = (bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24);
-  return (sum - 510) / 147.8;
 }
 
 }  // namespace softcrawl_sim

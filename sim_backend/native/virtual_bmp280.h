@@ -3,9 +3,8 @@
 
 #include <array>
 #include <optional>
-#include <random>
 
-#include "i2c_device.h"
+#include "virtual_sensor.h"
 
 namespace softcrawl_sim {
 
@@ -17,20 +16,15 @@ class VirtualBmp280 final : public I2cDevice {
   void select(Nanoseconds now, bool read) override;
   void write(uint8_t byte) override;
   uint8_t read() override;
-  // What a dip of its supply does.
-  void restart();
+  void restart() override;
 
   uint8_t chip_id = 0x58;
   // T1 to T3 and P1 to P9: the data sheet's example.
   std::array<int, 12> calibration = {27504, 26435, -1000, 36477, -10685, 3024,
                                      2855,  140,   -7,    15500, -14600, 6000};
   double temperature_c = 22;
-  double noise_pa = 3.3;  // rms, with no oversampling
   double extra_conversion_s = 0;
 
-  bool frozen = false;
-  int wild_samples = 0;  // so many conversions to come are off by wild_pa
-  double wild_pa = 30000;
   std::optional<std::array<int, 2>> forced_raw;  // temperature, pressure
 
  private:
@@ -40,9 +34,7 @@ class VirtualBmp280 final : public I2cDevice {
   Nanoseconds standby_time() const;
   void convert(double absolute_pa);
   std::array<double, 2> to_raw(double celsius, double absolute_pa) const;
-  double gaussian();
 
-  std::mt19937 random_;
   Nanoseconds now_ = 0;
   Nanoseconds copied_at_ = 0;
   Nanoseconds converted_at_ = 0;

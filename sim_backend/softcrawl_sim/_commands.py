@@ -10,20 +10,24 @@ from typing import Annotated
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Faults, Json, Robot, Seed, Set, load
+from softcrawl._cli.options import Faults, Json, Plant, Robot, Seed, Set, load
 from softcrawl._errors import InputError, ToolError
 
-_DEMO_STEPS = "slight-left, forward 2, right, forward 3, left, slight-right, forward 6"
+_DEMOS = {
+    "vine": "slight-left, forward 2, right, forward 3, left, slight-right, forward 6",
+    "crawler": "forward 3, left 2, forward 2, right, forward 2",
+    "rig": "breathe 2, wave 2",
+}
 
 
 def demo(
     out: Annotated[
         Path,
-        typer.Option(metavar="FOLDER", help="For the recording and the report."),
+        typer.Option(metavar="FOLDER", help="For the recordings and reports."),
     ] = Path("softcrawl-demo"),
     as_json: Json = False,
 ) -> None:
-    """Run the vine robot in simulation, and write a report."""
+    """Run each robot in simulation, and write a report on it."""
     import softcrawl
     from softcrawl._recording.reader import Recording
     from softcrawl._report.page import write_report
@@ -32,20 +36,19 @@ def demo(
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{out}: cannot be made ({error.strerror}). Give another --out.") from None
-    names = (out / f"vine{f'-{n}' if n > 1 else ''}.mcap" for n in itertools.count(1))
-    recording = next(path for path in names if not os.path.lexists(path))
-    report = recording.with_suffix(".html")
-    console.note(f'softcrawl run vine "{_DEMO_STEPS}" --record {recording}')
-    with softcrawl.connect("vine", "sim", record=recording) as vine:
-        vine.run(_DEMO_STEPS)
-    console.note(f"softcrawl report {recording}")
-    write_report(Recording(recording), report)
-    console.result(
-        f"The simulated vine grew {vine.state.length_m:.3f} m in {vine.state.time_s:.0f} s, "
-        f"to {vine.simulated_pose}.\nOpen the report: {report.absolute()}",
-        recording=str(recording),
-        report=str(report),
-    )
+    runs = {}
+    for robot, steps in _DEMOS.items():
+        names = (out / f"{robot}{f'-{n}' if n > 1 else ''}.mcap" for n in itertools.count(1))
+        recording = next(path for path in names if not os.path.lexists(path))
+        report = recording.with_suffix(".html")
+        console.note(f'softcrawl run {robot} "{steps}" --record {recording}')
+        with softcrawl.connect(robot, "sim", record=recording) as driven:
+            driven.run(steps)
+        console.note(f"softcrawl report {recording}")
+        write_report(Recording(recording), report)
+        runs[robot] = {"recording": str(recording), "report": str(report)}
+    pages = "".join(f"\n  {Path(run['report']).absolute()}" for run in runs.values())
+    console.result(f"Open the reports:{pages}", runs=runs)
 
 
 def emulate(
@@ -56,19 +59,22 @@ def emulate(
     assignments: Set = None,
     faults: Faults = None,
     seed: Seed = 0,
+    plant: Plant = None,
     as_json: Json = False,
 ) -> None:
     """Serve an emulated board and its robot on a port, in real time."""
     if not hasattr(os, "openpty"):
         raise ToolError("The emulator runs on Linux only. Use `--on sim`.")
+    from softcrawl._link.port import Simulation
     from softcrawl_sim._ports import flashed_port, new_port
     from softcrawl_sim._pty import PtyServer
 
     loaded = load(robot, assignments)
+    simulation = Simulation(seed, faults or (), plant)
     if blank:
-        port = new_port("emu", loaded, seed, faults or (), sketch=False)
+        port = new_port("emu", loaded, simulation, sketch=False)
     else:
-        port = flashed_port("emu", loaded, seed, faults or ())
+        port = flashed_port("emu", loaded, simulation)
     server = PtyServer(port)
     with contextlib.suppress(KeyboardInterrupt):
         console.result(server.path, port=server.path)

@@ -47,32 +47,98 @@ class VinePlant(Plant):
     opened_left: dict[int, int]
     opened_right: dict[int, int]
 
-class I2cDevice:
+class CrawlerPlant(Plant):
+    relays: list[Solenoid]
+    watts: list[float]
+    pump_pa: list[float]
+    chamber_pa: list[float]
+    cup_pa: list[float]
+    ambient_pa: float
+    vacuum_pa: float
+    pump_lag_s: float
+    vent_lag_s: float
+    leak_per_s: float
+    cup_lag_s: float
+    cup_release_s: float
+    cup_leak_s: float
+    extension_m_per_pa: float
+    bend_rad_per_pa: float
+    bend_length_m: float
+    cup_area_m2: float
+    actuator_area_m2: float
+    friction: float
+    robot_n: float
+    load_n: float
+    incline_rad: float
+    x_m: float
+    y_m: float
+    heading_rad: float
+    energy_j: float
+    slid_m: float
+    pump_stuck_on: bool
+    pump_stuck_off: bool
+    fallen: bool
+
+class RigChamber:
+    air: Chamber
+    fill: int
+    vent: int
+    vent_normally_open: bool
+    supply_pa: float
+    fill_c: float
+    vent_c: float
+    leak_c: float
+    stuck_open: bool
+    stuck_shut: bool
+
+class RigPlant(Plant):
+    ambient_pa: float
+    external: bool
+    def add_output(self, pin: int, active_low: bool, delay_s: float, /) -> None: ...
+    def take_outputs(self) -> list[tuple[float, float]]: ...
+    def set_chambers(self, chambers: list[RigChamber], /) -> None: ...
+    def chamber(self, index: int, /) -> RigChamber: ...
+
+class VirtualSensor:
     address: int
     plugged: bool
+    frozen: bool
+    noise_pa: float
+    wild_samples: int
+    wild_pa: float
+    def __init__(self, address: int, chamber: int, seed: int, /) -> None: ...
+    def restart(self) -> None: ...
+
+class AnalogSensor(VirtualSensor):
+    ambient_pa: float
+    zero_v: float
+    pa_per_v: float
+
+class I2cDevice(VirtualSensor):
+    mux_channel: int
+    reads: int
+
+class VirtualMprls(I2cDevice):
+    stuck_status: int
 
 class VirtualBmp280(I2cDevice):
     chip_id: int
     calibration: list[int]
     temperature_c: float
-    noise_pa: float
     extra_conversion_s: float
-    frozen: bool
-    wild_samples: int
-    wild_pa: float
     forced_raw: list[int] | None
-    def __init__(self, address: int, chamber: int, seed: int, /) -> None: ...
-    def restart(self) -> None: ...
 
 class Bench:
     eeprom: list[int]
     eeprom_writes: int
     bus_stuck: bool
+    mux_address: int
+    mux_channels: int
     tracing: bool
     edges: list[tuple[float, int, int]]
     frame_ends_s: list[float]
     def __init__(self, plant: Plant, /) -> None: ...
-    def add_device(self, device: I2cDevice, /) -> None: ...
+    def add_sensor(self, sensor: VirtualSensor, /) -> None: ...
     def wires_address(self) -> int: ...
     def write(self, data: bytes, /) -> None: ...
     def read(self) -> bytes: ...

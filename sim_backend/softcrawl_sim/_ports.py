@@ -3,19 +3,26 @@
 import heapq
 import itertools
 import threading
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from softcrawl._files.loading import Loaded
-from softcrawl._files.vine import VineFile
-from softcrawl._link.port import HEARTBEAT_S, Port
+from softcrawl._link.port import HEARTBEAT_S, Port, Simulation
 from softcrawl._pose import Pose
 from softcrawl._robots.connecting import ROBOTS
-from softcrawl_sim._faults import parse_faults
+from softcrawl_sim import _faults
+from softcrawl_sim._crawler import CrawlerWorld
 from softcrawl_sim._native import NativeBoard
+from softcrawl_sim._rig import RigWorld
 from softcrawl_sim._vine import VineWorld
+from softcrawl_sim._world import World
 
 _HEARTBEAT_NS = round(HEARTBEAT_S * 1e9)
+_WORLDS: dict[str, Callable[[Any, int], World]] = {
+    "vine": VineWorld,
+    "crawler": CrawlerWorld,
+    "rig": RigWorld,
+}
 
 
 class Board(Protocol):
@@ -27,9 +34,9 @@ class Board(Protocol):
 class VirtualPort(Port):
     """Time passes only in `wait`, as fast as the computer allows."""
 
-    def __init__(self, name: str, world: VineWorld, board: Board) -> None:
+    def __init__(self, name: str, world: World, board: Board) -> None:
         self.name = name
-        self.world: VineWorld = world
+        self.world: World = world
         self.board: Board = board
         self.cut = False
         self._receive: Callable[[bytes], None] = lambda data: None
@@ -79,18 +86,20 @@ class VirtualPort(Port):
         with self._lock:
             return self.world.pose()
 
+    def check_simulation(self) -> None:
+        self.world.check()
+
     def at(self, time_s: float, action: Callable[[], None]) -> None:
         """Do something to the world when the port's clock gets there."""
         heapq.heappush(self._events, (round(time_s * 1e9), next(self._event_numbers), action))
 
 
 def new_port(
-    backend: str, loaded: Loaded, seed: int = 0, faults: Sequence[str] = (), *, sketch: bool = True
+    backend: str, loaded: Loaded, simulation: Simulation | None = None, *, sketch: bool = True
 ) -> VirtualPort:
     """A board with an empty EEPROM. An emulated one without `sketch` has only its bootloader."""
-    assert isinstance(loaded.file, VineFile)
-    planned = parse_faults(faults)
-    world = VineWorld(loaded.file, seed)
+    simulation = simulation or Simulation()
+    world = _WORLDS[loaded.file.robot](loaded.file, int(simulation.seed))
     board: Board
     if backend == "sim":
         board = NativeBoard(world.bench, loaded.file.robot)
@@ -99,25 +108,27 @@ def new_port(
 
         board = EmulatedUno(world.bench, loaded.file.robot if sketch else None)
     port = VirtualPort(backend, world, board)
-    for fault in planned:
-        fault.schedule(port)
+    _faults.schedule(port, simulation.faults)
+    if simulation.plant is not None:
+        from softcrawl_sim._own_plant import attach_plant
+
+        attach_plant(port, simulation.plant)
     return port
 
 
-def flashed_port(
-    backend: str, loaded: Loaded, seed: int = 0, faults: Sequence[str] = ()
-) -> VirtualPort:
+def flashed_port(backend: str, loaded: Loaded, simulation: Simulation | None = None) -> VirtualPort:
     """A board as `softcrawl flash` leaves it, just switched on."""
-    port, twin = new_port(backend, loaded, seed, faults), new_port("sim", loaded, seed)
+    port = new_port(backend, loaded, simulation)
+    twin = new_port("sim", loaded, Simulation(simulation.seed if simulation else 0))
     with ROBOTS[loaded.file.robot](loaded, twin)._connect() as robot:
         robot.store()
     port.world.bench.eeprom = twin.world.bench.eeprom
     return port
 
 
-def open_sim(loaded: Loaded, seed: int, faults: Sequence[str]) -> Port:
-    return flashed_port("sim", loaded, seed, faults)
+def open_sim(loaded: Loaded, simulation: Simulation) -> Port:
+    return flashed_port("sim", loaded, simulation)
 
 
-def open_emu(loaded: Loaded, seed: int, faults: Sequence[str]) -> Port:
-    return flashed_port("emu", loaded, seed, faults)
+def open_emu(loaded: Loaded, simulation: Simulation) -> Port:
+    return flashed_port("emu", loaded, simulation)

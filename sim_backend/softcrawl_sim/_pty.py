@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import termios
 import threading
 import time
 import tty
@@ -14,17 +15,24 @@ _STEP_S = 0.002
 # would meet as a burst of silence.
 _MAX_STEP_S = 0.02
 _MAX_UNREAD_BYTES = 4096
+_BOOTLOADER_SYNC = b"0 "
 
 
 class PtyServer:
     def __init__(self, port: VirtualPort) -> None:
         self._port = port
+        self._auto_reset = port.world.auto_reset
         self._master, slave = os.openpty()
         self.path = os.ttyname(slave)
         tty.setraw(slave)
+        attributes = termios.tcgetattr(slave)
+        attributes[2] |= termios.HUPCL  # as on a USB port
+        termios.tcsetattr(slave, termios.TCSANOW, attributes)
         os.close(slave)
         os.set_blocking(self._master, False)
         self._attached = False
+        self._dtr_high = False
+        self._just_opened = False
         self._poll = select.poll()
         self._poll.register(self._master, select.POLLIN)
         port.listen(self._to_host)
@@ -43,12 +51,24 @@ class PtyServer:
 
     def _from_host(self) -> None:
         attached = not any(events & select.POLLHUP for _, events in self._poll.poll(0))
-        if attached and not self._attached:
-            self._port.board.reset(external=True)  # as DTR does when a real port opens
+        if not attached:
+            # Closing drops DTR, unless the program asked to leave it high.
+            self._dtr_high &= not termios.tcgetattr(self._master)[2] & termios.HUPCL
+        elif not self._attached:
+            self._just_opened = self._dtr_high or not self._auto_reset
+            if not self._just_opened:
+                self._port.board.reset(external=True)  # as the rise of DTR does
+            self._dtr_high = True
         self._attached = attached
-        if self._port.world.bench.unread_bytes() < _MAX_UNREAD_BYTES:
-            with contextlib.suppress(OSError):
-                self._port.write(os.read(self._master, _MAX_UNREAD_BYTES))
+        if self._port.world.bench.unread_bytes() >= _MAX_UNREAD_BYTES:
+            return
+        with contextlib.suppress(OSError):
+            data = os.read(self._master, _MAX_UNREAD_BYTES)
+            # avrdude pulses DTR itself, which a pseudo-terminal cannot show.
+            if self._just_opened and data.startswith(_BOOTLOADER_SYNC):
+                self._port.board.reset(external=True)
+            self._just_opened = False
+            self._port.write(data)
 
     def _to_host(self, data: bytes) -> None:
         if self._attached:

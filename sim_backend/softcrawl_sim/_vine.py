@@ -4,18 +4,25 @@ import math
 
 from softcrawl._files.vine import VineFile
 from softcrawl._pose import Pose
-from softcrawl_sim._native import Bench, Chamber, ServoSignal, Solenoid, VinePlant, VirtualBmp280
+from softcrawl_sim._native import Chamber, ServoSignal, Solenoid, VinePlant
+from softcrawl_sim._world import LEAK_OVER_FILL, Faults, World, setting
 
 
-class VineWorld:
+class VineWorld(World):
     def __init__(self, file: VineFile, seed: int) -> None:
-        self.file = file
         self.plant = _make_plant(file)
-        self.sensor = VirtualBmp280(file.sensor.address, 0, seed)
-        self.sensor.noise_pa = file.sim.sensor_noise_pa
-        self.bench = Bench(self.plant)
-        self.bench.add_device(self.sensor)
+        super().__init__(file, self.plant)
+        self.add_sensor(file.sensor, 0, file.sim, seed)
         self._model = file.model()
+
+    def faults(self) -> Faults:
+        plant = self.plant
+        return super().faults() | {
+            "valve-stuck-open": setting(plant, "body_valve_stuck_open", True),
+            "valve-stuck-shut": setting(plant, "body_valve_stuck_shut", True),
+            "leak": setting(plant, "body_leak_c", LEAK_OVER_FILL * plant.body_fill_c),
+            "supply-lost": setting(plant, "supply_pa", 0.0),
+        }
 
     def pose(self) -> Pose:
         """The tip, from the straps that the balloons opened and the length that has everted."""

@@ -8,7 +8,7 @@ import pytest
 
 import softcrawl
 from softcrawl._files.loading import load_robot
-from softcrawl_sim._faults import FAULTS
+from softcrawl_sim._faults import available
 from softcrawl_sim._vine import VineWorld
 
 ENTRIES = json.loads((Path(__file__).parent / "data/vine-plant-reference.json").read_text())[
@@ -87,9 +87,9 @@ CAUSES = {
 }
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", CAUSES)
 def test_each_injected_fault_ends_safe_with_its_cause(lab, name):
-    lab.after(3, lambda: FAULTS[name](lab.port))
+    lab.after(3, available(lab.port)[name])
     with pytest.raises(softcrawl.SoftcrawlError) as error:
         lab.connect().forward(5)
     assert error.value.fault == CAUSES[name]

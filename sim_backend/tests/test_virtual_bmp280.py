@@ -40,7 +40,7 @@ def test_the_worked_example():
     assert chip.read(0xD0, 1) == b"\x58"
     assert chip.read(0x88, 24).hex() == "706b436718fc7d8e43d6d00b270b8c00f9ff8c3cf8c67017"
     assert chip.read(0xF7, 6).hex() == "800000800000"
-    chip.world.sensor.temperature_c, chip.world.plant.body.pa = 25.0825, 100_653.267
+    chip.world.sensors[0].temperature_c, chip.world.plant.body.pa = 25.0825, 100_653.267
     chip.write(0xF4, 0xB7)
     chip.wait(70)
     assert chip.read(0xF7, 6).hex() == "655ac07eed00"

@@ -42,7 +42,7 @@ class Ring {
 
 constexpr uint8_t kEnabled = _BV(RXEN0) | _BV(TXEN0) | _BV(RXCIE0);
 
-Ring<128> received;
+Ring<kSerialBacklog + 1> received;
 Ring<kSerialRoom + 1> to_send;
 volatile bool command_byte_waits;
 

@@ -11,7 +11,7 @@ UNO_FLASH_BYTES = 32_256  # below the bootloader
 UNO_RAM_BYTES = 2048
 
 _TARGET = ["-mmcu=atmega328p", "-DF_CPU=16000000L", "-DARDUINO=10807", "-DARDUINO_AVR_UNO"]
-_SMALL = ["-Os", "-flto", "-ffunction-sections", "-fdata-sections", "-mrelax"]
+_SMALL = ["-Os", "-flto", "-ffunction-sections", "-fdata-sections", "-mrelax", "-mcall-prologues"]
 _CPP = ["-std=gnu++11", "-fno-exceptions", "-fno-threadsafe-statics"]
 _WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
 # All that the sketches use of the Arduino core.
@@ -43,7 +43,15 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
     compile_only = [str(compiler), "-c", *_TARGET, *_SMALL, *includes]
 
     def make(folder: Path) -> None:
-        our_flags = [*warnings, *_CPP, "-I", str(folders[0]), "-include", "Arduino.h", "-x", "c++"]
+        our_flags = [
+            *warnings,
+            *_CPP,
+            *(f"-I{each}" for each in folders),
+            "-include",
+            "Arduino.h",
+            "-x",
+            "c++",
+        ]
         for arguments in (
             ["-w", "-std=gnu11", *(str(arduino / name) for name in _CORE_C)],
             ["-w", *_CPP, *(str(arduino / name) for name in _CORE_CPP)],

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from softcrawl._cli import board, console, files, model, run, service
+from softcrawl._cli import board, console, files, gauge, model, run, service
 from softcrawl._errors import InputError, SoftcrawlError
 from softcrawl._version import __version__
 
@@ -33,7 +33,7 @@ def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
     app.callback()(_top)
     driving = (run.run, board.build, board.flash, *service.COMMANDS)
-    for command in (files.init, *driving, files.report, files.export):
+    for command in (files.init, *driving, files.report, files.export, gauge.gauge):
         app.command()(command)
     for plugin in entry_points(group="softcrawl.commands"):
         app.command(plugin.name)(plugin.load())

@@ -62,7 +62,7 @@ def flash(
     output = upload(image, port, baud)
     if verbose:
         console.note(output)
-    with open_robot(loaded, port) as board:
+    with open_robot(loaded, port, just_reset=True) as board:
         board.store()
         version = board._identify().version
         if obstacle := board._obstacle():

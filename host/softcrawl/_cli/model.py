@@ -29,7 +29,7 @@ def vine(
     file = load(robot, assignments).file
     if not isinstance(file, VineFile):
         raise InputError(f"{robot}: is no vine. Give a vine's robot file.")
-    program = parse_steps(steps, vine_plan.PAIRS)
+    program = parse_steps(steps, file.verbs())
     vine_plan.check_fits_tube(file, program)
     pairs, model = vine_plan.pairs_of(program), file.model()
     tip = model.shape(pairs)[-1]

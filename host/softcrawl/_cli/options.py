@@ -9,9 +9,7 @@ import typer
 if TYPE_CHECKING:
     from softcrawl._files.loading import Loaded
 
-Robot = Annotated[
-    str, typer.Argument(metavar="ROBOT", help="A preset (vine), or the path of a robot file.")
-]
+Robot = Annotated[str, typer.Argument(metavar="ROBOT", help="vine, crawler, rig, or a robot file.")]
 Steps = Annotated[
     str, typer.Argument(metavar="STEPS", help='Such as "forward 3, left, wait 2", or @FILE.')
 ]
@@ -24,6 +22,10 @@ Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds a simulatio
 Faults = Annotated[
     list[str] | None,
     typer.Option("--fault", metavar="NAME@SECONDS", help="Inject a fault into a simulation."),
+]
+Plant = Annotated[
+    str | None,
+    typer.Option("--plant", metavar="FILE.py:CLASS", help="Simulate a rig with your own plant."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 

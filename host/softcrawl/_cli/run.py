@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Faults, Json, On, Robot, Seed, Set, Steps, load
+from softcrawl._cli.options import Faults, Json, On, Plant, Robot, Seed, Set, Steps, load
 from softcrawl._errors import SoftcrawlError
 
 
@@ -24,20 +24,32 @@ def run(
     assignments: Set = None,
     faults: Faults = None,
     seed: Seed = 0,
+    plant: Plant = None,
+    gauge: Annotated[
+        str | None,
+        typer.Option(metavar="SENSOR", help="Record a sensor on this computer's I2C bus too."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Drive a robot through some steps."""
     from softcrawl._cli.progress import showing_progress
     from softcrawl._files.steps import parse_steps
+    from softcrawl._link.port import Simulation
+    from softcrawl._pose import Pose
     from softcrawl._robots.connecting import ROBOTS, open_robot
 
     loaded = load(robot, assignments)
     kind = ROBOTS[loaded.file.robot]
-    program = parse_steps(steps, kind._verbs)
+    program = parse_steps(steps, loaded.file.verbs())
     kind._check_steps(loaded.file, program)
 
     driven = open_robot(
-        loaded, on, record=record, overwrite=overwrite, seed=seed, faults=faults or ()
+        loaded,
+        on,
+        Simulation(seed, faults or (), plant),
+        record=record,
+        overwrite=overwrite,
+        gauge=gauge,
     )
     start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
     try:
@@ -60,7 +72,7 @@ def run(
         raise SoftcrawlError(f"The run finished, but {record} holds only a part of it.")
     lines = [
         f"Finished in {summary['duration_s']:.1f} s of board time.",
-        f"Pose ({summary['pose_source']}): {pose}.",
+        *([f"Pose ({summary['pose_source']}): {pose}."] if pose != Pose() else []),
         *driven._remarks(),
     ]
     if driven._timeline.lost:

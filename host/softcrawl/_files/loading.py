@@ -1,6 +1,7 @@
 """From a preset's name or a file's path, and any overrides, to a checked robot file."""
 
 import os
+import re
 import shlex
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -12,18 +13,18 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from softcrawl._errors import InputError, shown, suggest
-from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section
+from softcrawl._files.crawler import CrawlerFile
+from softcrawl._files.rig import RigFile
+from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section, Table
 from softcrawl._files.text import read_text
 from softcrawl._files.vine import VineFile
 
-KINDS: dict[str, type[RobotFile]] = {"vine": VineFile}
+KINDS: dict[str, type[RobotFile]] = {"vine": VineFile, "crawler": CrawlerFile, "rig": RigFile}
 
 MAX_LINE_CHARACTERS = 2000
 MAX_DEPTH = 8
 _MAX_PROBLEMS_SHOWN = 8
 _PRESETS = Path(__file__).parent / "presets"
-
-Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,13 @@ def load_robot(robot: str | os.PathLike[str], overrides: Mapping[str, Any] | Non
         raise InputError(
             f"{shown(source)} is neither a preset nor a robot file. {suggest(source, presets)}"
         )
-    table = _parse(text, source)
+    changes: Table = {}
     for key, value in (overrides or {}).items():
         for part in reversed(key.split(".", MAX_DEPTH + 1)):
             value = {part.strip(): value}
-        table = _merged(table, _lower_keys(value, "override"))
-    return Loaded(
-        source, text, check_table(table, source + (" with overrides" if overrides else ""))
-    )
+        changes = _merged(changes, _lower_keys(value, "override"))
+    named = source + (" with overrides" if changes else "")
+    return Loaded(source, text, check_table(_parse(text, source), named, changes))
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -82,7 +82,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def check_table(table: Table, source: str) -> RobotFile:
+def check_table(table: Table, source: str, overrides: Table | None = None) -> RobotFile:
     """Fill in the preset's values for missing keys, and check the whole."""
     kind = str(table.get("robot", "")).lower()
     if kind not in KINDS:
@@ -96,15 +96,16 @@ def check_table(table: Table, source: str) -> RobotFile:
             f"{source}: format: this softcrawl reads format {FORMAT}, not "
             f"{shown(table['format'])}. Upgrade softcrawl, or correct the number."
         )
-    preset = tomllib.loads(read_text(_PRESETS / f"{kind}.toml"))
+    preset = _parse(read_text(_PRESETS / f"{kind}.toml"), kind)
+    whole = _merged(_merged(KINDS[kind].defaults(preset, table), table), overrides or {})
     try:
-        file = KINDS[kind].model_validate(_merged(preset, table | {"robot": kind}))
+        file = KINDS[kind].model_validate(whole | {"robot": kind})
         problems = list(file.problems())
     except ValidationError as error:
         problems = [_explain(KINDS[kind], details) for details in error.errors()[:100]]
     if problems:
-        lines = [f"{source}: {key}: {text}" for key, text in problems[:_MAX_PROBLEMS_SHOWN]]
-        raise InputError("\n".join(lines))
+        lines = [f"{source}: {key}: {text}" for key, text in dict.fromkeys(problems)]
+        raise InputError("\n".join(lines[:_MAX_PROBLEMS_SHOWN]))
     return file
 
 
@@ -154,14 +155,20 @@ def _merged(base: Table, changes: Table) -> Table:
 
 
 def _explain(root: type[Section], details: ErrorDetails) -> Problem:
-    *tables, key = path = [str(part) for part in details["loc"]]
-    section: Any = root
-    for table in tables:
-        section = section.model_fields[table].annotation
-    dotted = ".".join(
-        part if part.isidentifier() and len(part) < 60 else shown(part) for part in path
-    )
+    section, path, parts = root, [], [str(part) for part in details["loc"]]
+    while True:
+        key = parts.pop(0)
+        path.append(key)
+        inner, named = section.inner(key) if key in section.model_fields else (None, False)
+        if named and parts:
+            path.append(parts.pop(0))
+        if inner is None or not parts:
+            break
+        section = inner
+    dotted = ".".join(p if re.fullmatch(r"[\w-]{1,60}", p) else shown(p) for p in path)
     if details["type"] == "extra_forbidden":
         return Problem(dotted, f"is not a known key. {suggest(key, section.model_fields)}")
+    if details["type"] == "missing":
+        return Problem(dotted, f"is missing. Give {section.allowed(key)}.")
     reason = str(details.get("ctx", {}).get("error", "")) or "is not allowed"
     return Problem(dotted, f"{shown(details['input'])} {reason}. Give {section.allowed(key)}.")

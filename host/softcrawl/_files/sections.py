@@ -1,9 +1,9 @@
 """The parts from which each robot's file is made. Each key knows how to say what it takes."""
 
 from collections.abc import Collection, Iterator
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from softcrawl._protocol.messages import NO_PIN
 from softcrawl._protocol.schema import Record
@@ -20,14 +20,21 @@ _RESERVED_PINS = {
 }
 
 
-def between(low: float, high: float, *, optional: bool = False) -> Any:
+Table = dict[str, Any]
+
+
+def between(low: float, high: float, default: Any = ...) -> Any:
     description = f"a number from {low:,g} to {high:,g}"
-    default = None if optional else ...
     return Field(default, ge=low, le=high, allow_inf_nan=False, description=description)
 
 
-def whole(low: int, high: int) -> Any:
-    return Field(ge=low, le=high, description=f"a whole number from {low:,} to {high:,}")
+def whole(low: int, high: int, default: Any = ..., description: str = "") -> Any:
+    description = description or f"a whole number from {low:,} to {high:,}"
+    return Field(default, ge=low, le=high, description=description)
+
+
+def one_of(*words: str, default: Any = ...) -> Any:
+    return Field(default, description=" or ".join(f'"{word}"' for word in words))
 
 
 def _pin(able: Collection[int], description: str, *, optional: bool = False) -> list[Any]:
@@ -72,15 +79,32 @@ class Section(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _any_case(cls, value: object, info: ValidationInfo) -> object:
+        is_word = get_origin(cls.model_fields[info.field_name or ""].annotation) is Literal
+        return value.lower() if is_word and isinstance(value, str) else value
+
     @classmethod
     def allowed(cls, key: str) -> str:
-        return cls.model_fields[key].description or f"a table, headed [{key}]"
+        return cls.model_fields[key].description or "a table"
+
+    @classmethod
+    def inner(cls, key: str) -> "tuple[type[Section] | None, bool]":
+        """The kind of table that a key holds, if any, and whether it holds several by name."""
+        annotation = cls.model_fields[key].annotation
+        kinds = [kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type)]
+        section = next((kind for kind in kinds if issubclass(kind, Section)), None)
+        return section, get_origin(annotation) is dict
 
     def pins(self, prefix: str = "") -> Iterator[tuple[str, int]]:
         """Every pin in use here and below, with its key."""
         for key, value in self:
             if isinstance(value, Section):
                 yield from value.pins(f"{prefix}{key}.")
+            elif self.inner(key)[0] and isinstance(value, dict):
+                for name, section in value.items():
+                    yield from section.pins(f"{prefix}{key}.{name}.")
             elif (key == "pin" or key.endswith("_pin")) and value is not None:
                 yield prefix + key, value
 
@@ -94,6 +118,12 @@ class Telemetry(Section):
     rate_hz: float = between(10, 200)
 
 
+class AirSim(Section):
+    ambient_kpa: float = between(50, 108)
+    valve_delay_s: float = between(0, 1)
+    sensor_noise_pa: float = between(0, 100)
+
+
 class RobotFile(Section):
     """What every robot's file has."""
 
@@ -104,6 +134,18 @@ class RobotFile(Section):
     name: str = Field(max_length=200, description="text in quotes, of up to 200 characters")
     controls: Controls
     telemetry: Telemetry
+
+    @classmethod
+    def defaults(cls, preset: Table, table: Table) -> Table:
+        """What stands in for the keys that `table` leaves out."""
+        return preset
+
+    def verbs(self) -> list[str]:
+        raise NotImplementedError
+
+    def port_problem(self) -> Problem | None:
+        """Why a real port must not be opened for this robot."""
+        return None
 
     def problems(self) -> Iterator[Problem]:
         """What is wrong between keys that are each right alone."""

@@ -59,6 +59,7 @@ def check_amount(verb: str, amount: float) -> None:
 
 
 def _parse_line(line: str, verbs: list[str], room: int) -> list[Step]:
+    known = {verb.replace("_", "-"): verb for verb in verbs} | {verb: verb for verb in verbs}
     steps: list[Step] = []
     wants_amount = False
     for word in _WORD.findall(_DECIMAL_COMMA.sub(".", line.partition("#")[0].lower())):
@@ -71,7 +72,7 @@ def _parse_line(line: str, verbs: list[str], room: int) -> list[Step]:
             steps[-1] = Step(steps[-1].verb, int(amount) if amount.is_integer() else amount)
             check_amount(*steps[-1])
             wants_amount = False
-        elif (verb := word.replace("_", "-")) in verbs:
+        elif verb := known.get(word) or known.get(word.replace("_", "-")):
             if len(steps) == room:
                 raise InputError(f"there are more than {MAX_STEPS:,} steps. Split them into runs.")
             steps.append(Step(verb))

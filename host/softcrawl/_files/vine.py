@@ -1,12 +1,11 @@
 """The vine's robot file. Its defaults and their sources are in presets/vine.toml."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from softcrawl._errors import InputError
 from softcrawl._files.sections import (
+    AirSim,
     AnalogPin,
     OptionalPin,
     Pin,
@@ -19,8 +18,17 @@ from softcrawl._files.sections import (
     pin_byte,
     whole,
 )
+from softcrawl._files.sensors import Sensor, bus_problems
 from softcrawl._protocol.vine import SERVO_FRAME_US, SLIGHT_TURN_PAIRS, TURN_PAIRS, VINE_SETTINGS
 from softcrawl.models.vine import VineModel
+
+PAIRS = {
+    "forward": 0,
+    "left": TURN_PAIRS,
+    "right": -TURN_PAIRS,
+    "slight-left": SLIGHT_TURN_PAIRS,
+    "slight-right": -SLIGHT_TURN_PAIRS,
+}
 
 
 class Valve(Section):
@@ -46,23 +54,18 @@ class Pressure(Section):
     low_kpa: float = between(1, 40)
     high_kpa: float = between(1, 40)
     growth_kpa: float = between(0.5, 40)
-    trip_kpa: float = between(1, 42)  # the BMP280's arithmetic can end at 42 kPa gauge
+    trip_kpa: float = between(1, 60)
     min_dwell_s: float = between(0, 2)
     max_fill_s: float = between(0.1, 60)
     max_no_rise_s: float = between(0.1, 60)
-
-
-class Sensor(Section):
-    address: Literal[0x76, 0x77] = Field(description="0x76 or 0x77, without quotes")
-    ambient_tolerance_kpa: float = between(0.4, 10)
 
 
 class Steering(Section):
     turn_s: float = between(0.01, 30)
     slight_turn_s: float = between(0.01, 30)
     deflate_s: float = between(0, 30)
-    turn_deg: float | None = between(1, 90, optional=True)
-    slight_turn_deg: float | None = between(0.5, 90, optional=True)
+    turn_deg: float | None = between(1, 90, None)
+    slight_turn_deg: float | None = between(0.5, 90, None)
 
 
 class Winch(Section):
@@ -88,13 +91,10 @@ class Joystick(Section):
     steer_pin: AnalogPin
 
 
-class Sim(Section):
-    ambient_kpa: float = between(50, 108)
+class Sim(AirSim):
     supply_kpa: float = between(0, 1000)
     growth_kpa: float = between(0.5, 40)
-    valve_delay_s: float = between(0, 1)
     winch_speed_ratio: float = between(0.1, 1.25)
-    sensor_noise_pa: float = between(0, 100)
     body_volume_l: float = between(0.1, 1000)
     body_fill_c: float = between(0, 1e-6)
     body_leak_c: float = between(0, 1e-6)
@@ -120,6 +120,9 @@ class VineFile(RobotFile):
     joystick: Joystick
     sim: Sim
 
+    def verbs(self) -> list[str]:
+        return list(PAIRS)
+
     def model(self) -> VineModel:
         tube, steering = self.tube, self.steering
         measured = {TURN_PAIRS: steering.turn_deg, SLIGHT_TURN_PAIRS: steering.slight_turn_deg}
@@ -136,6 +139,8 @@ class VineFile(RobotFile):
 
     def problems(self) -> Iterator[Problem]:
         yield from super().problems()
+        yield from bus_problems({"sensor": self.sensor})
+        yield from self.sensor.trip_problems("pressure.trip_kpa", self.pressure.trip_kpa)
         pressure, steering, sim = self.pressure, self.steering, self.sim
         for table, section, lower, higher in [
             ("pressure", pressure, "low_kpa", "high_kpa"),
@@ -176,7 +181,7 @@ class VineFile(RobotFile):
                 "winch_pin": winch.pin,
                 "grow_pin": pin_byte(self.joystick.grow_pin),
                 "steer_pin": pin_byte(self.joystick.steer_pin),
-                "sensor_address": self.sensor.address,
+                "sensor": self.sensor.settings(),
             },
             "loop": {
                 "low_pa": _thousandths(pressure.low_kpa),

@@ -22,7 +22,7 @@ _USB_DEVICES = Path("/sys/bus/usb/devices")
 
 
 def resolve_port(name: str, *, probe: bool, other_choices: Iterable[str] = ()) -> str:
-    """The port to open. With `probe`, several candidates are opened, and so reset, to choose."""
+    """The port to open. With `probe`, several candidates are opened, to choose."""
     if name.lower() != AUTO:
         is_path = os.sep in name and name.isprintable() and len(name) < 1000
         if is_path or re.fullmatch(r"COM\d{1,4}", name, re.IGNORECASE):
@@ -51,7 +51,7 @@ def resolve_port(name: str, *, probe: bool, other_choices: Iterable[str] = ()) -
 
 def _answers(name: str) -> bool:
     try:
-        with contextlib.closing(SerialPort(name)) as port:
+        with contextlib.closing(SerialPort(name, avoid_reset=True)) as port:
             return Link(port).identify() is not None
     except LinkError:
         return False

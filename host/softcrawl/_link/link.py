@@ -38,6 +38,7 @@ class Link:
         self.port = port
         self.on_telemetry: Callable[[bytes], None] = lambda payload: None
         self.on_command: Callable[[Message, bytes], None] = lambda message, body: None
+        self.on_bytes: Callable[[bytes], None] | None = None
         self.failure: LinkError | None = None
 
         self._decoder = frames.Decoder()
@@ -147,6 +148,8 @@ class Link:
         return error
 
     def _receive(self, data: bytes) -> None:
+        if self.on_bytes is not None:
+            self.on_bytes(data)
         for payload in self._decoder.feed(data):
             self._silent_s = 0.0
             kind = payload[0]

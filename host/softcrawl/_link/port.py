@@ -1,11 +1,21 @@
 """What the link needs of a back end: bytes and a clock."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from softcrawl._pose import Pose
 
 HEARTBEAT_S = 0.04
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """What a simulated back end is asked for, beyond the robot file."""
+
+    seed: int = 0
+    faults: Sequence[str] = ()
+    plant: object = None
 
 
 class Port(ABC):
@@ -38,3 +48,6 @@ class Port(ABC):
     def simulated_pose(self) -> Pose | None:
         """Where the robot truly is, which only a simulation knows."""
         return None
+
+    def check_simulation(self) -> None:  # noqa: B027
+        """Raise RobotError if the simulated robot has come to grief in a way no sensor shows."""

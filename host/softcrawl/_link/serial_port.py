@@ -24,8 +24,9 @@ _BUSY_TRIES = 3
 
 
 class SerialPort(Port):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, avoid_reset: bool = False) -> None:
         self.name = name
+        self._avoid_reset = avoid_reset
         self._receive: Callable[[bytes], None] = lambda data: None
         self._arrived = threading.Event()
         self._gone = False
@@ -73,7 +74,7 @@ class SerialPort(Port):
         library = str(Path(serial.__file__).parent.parent)
         arguments = [serial_worker.__file__, library, self.name, str(BAUD), str(HEARTBEAT_S)]
         self._worker = subprocess.Popen(
-            [sys.executable, "-I", "-S", *arguments],
+            [sys.executable, "-I", "-S", *arguments, str(self._avoid_reset)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

@@ -3,7 +3,8 @@
 It is a process and not a thread, because one long call into C keeps Python's lock from every
 thread, and a script that is busy must not lose its link.
 
-Arguments: the folder that holds pyserial, the port, the baud rate, the heartbeat's period.
+Arguments: the folder that holds pyserial, the port, the baud rate, the heartbeat's period, and
+whether to avoid resetting the board.
 Input: messages of a kind (WRITE or KEEP_ALIVE), a two-byte length, and data.
 Output: a line of JSON (null, or why the port did not open), then the port's bytes.
 """
@@ -87,7 +88,21 @@ def _until_it_ends(job: Callable[[], None]) -> None:
         os._exit(0)
 
 
-def _main(library: str, name: str, baud: str, period_s: str) -> None:
+def _open(port: "Serial", avoid_reset: bool) -> None:
+    """An Uno resets when DTR rises. Windows can keep it low; elsewhere it can be left high."""
+    if sys.platform == "win32":
+        port.dtr = not avoid_reset
+        port.open()
+    else:
+        import termios
+
+        port.open()
+        attributes = termios.tcgetattr(port.fileno())
+        attributes[2] = attributes[2] & ~termios.HUPCL | (0 if avoid_reset else termios.HUPCL)
+        termios.tcsetattr(port.fileno(), termios.TCSANOW, attributes)
+
+
+def _main(library: str, name: str, baud: str, period_s: str, avoid_reset: str) -> None:
     # These reach the whole process group, and the parent needs us to send its last stop.
     for signal_name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, signal_name):
@@ -96,7 +111,9 @@ def _main(library: str, name: str, baud: str, period_s: str) -> None:
     import serial
 
     try:
-        port = serial.Serial(name, int(baud), write_timeout=2, exclusive=True)
+        port = serial.Serial(None, int(baud), write_timeout=2, exclusive=True)
+        port.port = name
+        _open(port, avoid_reset == "True")
     except Exception as error:  # termios raises errors of its own
         print(json.dumps({"errno": getattr(error, "errno", None), "text": str(error)}), flush=True)
         return

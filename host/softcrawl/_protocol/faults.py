@@ -24,29 +24,33 @@ class Fault(Code):
     SENSOR_FROZEN = 12, "the sensor repeats one reading while air is moving"
     I2C_STUCK = 13, "the I2C bus is held low"
     NO_AMBIENT = 14, "the board has not yet seen a steady ambient pressure"
-    AMBIENT_CHANGED = 15, "the empty body no longer reads the stored ambient pressure"
+    AMBIENT_CHANGED = 15, "an empty chamber no longer reads the stored ambient pressure"
     JOYSTICK = 16, "the joystick was off centre when the button armed the robot"
+    SENSOR_BUSY = 17, "the sensor never finishes a conversion"
+    SENSOR_MEMORY = 18, "the sensor's memory failed its own check"
+    INTERLOCK = 19, "a gait switched an output on while one that excludes it was on"
+    STARVED = 20, "the next point of a trajectory did not arrive in time"
 
 
 # `{target}` stands for the robot and its port, as in `vine --on COM5`.
 REMEDIES = {
     Fault.LINK_LOST: "Check the USB cable, and keep the computer awake while the robot runs.",
     Fault.BUTTON: "Check that the robot is free to move and that the button is not stuck.",
-    Fault.OUTPUT_TIMEOUT: "The firmware missed a deadline. Please report it, with a recording.",
+    Fault.OUTPUT_TIMEOUT: "Switch it off sooner, or raise its max_on_s.",
     Fault.OVER_PRESSURE: (
-        "Shut off the air. Look for a valve stuck open or a squeezed body, "
+        "Shut off the air. Look for a valve stuck open or a squeezed chamber, "
         "and lower the supply pressure if the loop overshoots."
     ),
     Fault.FILL_TIMEOUT: (
-        "Look for a leak or a weak supply. A long body may need a larger pressure.max_fill_s."
+        "Look for a leak or a weak supply. A large chamber may need a longer limit."
     ),
     Fault.NO_RISE: (
         "Check the air supply, the valve's power and polarity, the hoses, "
         "and that the sensor sits in the pressurised air."
     ),
     Fault.SENSOR_ABSENT: (
-        "Check its power, SDA on A4 and SCL on A5, and sensor.address: "
-        "0x76 with SDO low, 0x77 with SDO high."
+        "Check its power, SDA on A4 and SCL on A5, any multiplexer, and the address: "
+        "a BMP280 has 0x76 with SDO low, and 0x77 with SDO high."
     ),
     Fault.SENSOR_UNKNOWN: "Fit a BMP280 (id 0x58) or a BME280 (id 0x60).",
     Fault.SENSOR_CALIBRATION: "Check the sensor's wires and supply, or replace it.",
@@ -54,14 +58,18 @@ REMEDIES = {
         "Its supply dipped. Put a diode across each coil, and give the valves their own supply."
     ),
     Fault.SENSOR_IMPLAUSIBLE: (
-        "Keep the I2C wires short and away from the valves' wires, or replace the sensor."
+        "Check its wires, keep them short and away from the valves' wires, or replace the sensor."
     ),
     Fault.SENSOR_FROZEN: "Cut the sensor's power for a moment, or replace it.",
     Fault.I2C_STUCK: "Check SDA and SCL for a short, then cut the sensor's power for a moment.",
-    Fault.NO_AMBIENT: "Open the body to the air, then run `softcrawl zero {target}`.",
+    Fault.NO_AMBIENT: "Open it to the air, then run `softcrawl zero {target}`.",
     Fault.AMBIENT_CHANGED: (
         "The weather or the altitude has changed. "
-        "Open the body to the air, then run `softcrawl zero {target}`."
+        "Open it to the air, then run `softcrawl zero {target}`."
     ),
     Fault.JOYSTICK: "Let go of the joystick while arming, and check its wires.",
+    Fault.SENSOR_BUSY: "Cut the sensor's power for a moment, or replace it.",
+    Fault.SENSOR_MEMORY: "Replace the sensor.",
+    Fault.INTERLOCK: "Switch that output off before the gait starts, or give it a row there.",
+    Fault.STARVED: "Work the points out beforehand, or space them more widely.",
 }

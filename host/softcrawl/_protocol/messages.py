@@ -16,12 +16,23 @@ MAX_FRAME_BYTES = 64
 FIRST_LETTER = 0x21
 LINK_TIMEOUT_MS = 500
 NO_PIN = 0xFF
+STANDARD_PA = 101_325  # what an analog sensor adds to its gauge reading, to pass for absolute
 
 
 class Sketch(Code):
     """Which robot an image drives."""
 
     VINE = 1, "the vine robot"
+    CRAWLER = 2, "the suction-cup crawler"
+    RIG = 3, "a pneumatic robot described in a file"
+
+
+class SensorKind(Code):
+    """How a pressure is read."""
+
+    BMP280 = 0, "a BMP280 or BME280"
+    MPRLS = 1, "an MPRLS0025PA"
+    ANALOG = 2, "a gauge sensor on an analog pin"
 
 
 class Mode(Code):
@@ -46,7 +57,10 @@ class Result(Code):
     FAULT = 8, "a fault is in the way"
     TUBE_END = 9, "the tube is too short"
     UNSTEADY = 10, "the pressure is still changing"
-    INFLATED = 11, "the body seems to hold air"
+    INFLATED = 11, "it seems to hold air"
+    INTERLOCK = 12, "an output that excludes it is on"
+    IN_USE = 13, "a gait, a trajectory or a pressure loop is driving it"
+    HOLDING = 14, "outputs are holding, so the wiring cannot change before a release"
 
 
 HEADER = Record(
@@ -64,16 +78,27 @@ STOP = Message(0x04, "stop", "Goes to the safe state, whatever its sequence numb
 ARM = Message(0x05, "arm", "Arms the robot, once a run.")
 CLEAR = Message(0x06, "clear", "Clears the latched fault.")
 STAGE = Message(
-    0x07, "stage", "Sends a piece of the settings.", Field("offset", "u16"), tail="the piece"
+    0x07,
+    "stage",
+    "Writes a piece of the settings to RAM. While armed it must be valid alone.",
+    Field("offset", "u16"),
+    tail="the piece",
 )
 APPLY = Message(
     0x08,
     "apply",
-    "Checks the staged settings and puts them to use, in RAM.",
+    "Checks the settings in RAM, and lets them be used.",
     Field("crc", "u16", "of the whole settings"),
 )
 STORE = Message(0x09, "store", "Begins writing the settings in use to EEPROM.")
 FIRMATA = Message(0x0A, "firmata", "Runs a Firmata message.", tail="one whole Firmata message")
+
+ZERO = Message(
+    0x0B,
+    "zero",
+    "Takes the present pressure as ambient.",
+    Field("force", "u8", "1 skips the checks that the chambers are empty"),
+)
 
 IDENTITY = Message(
     0x80,
@@ -119,10 +144,20 @@ STATUS = Record(
 COMMON_SETTINGS = Record(
     "common_settings",
     "Starts every robot's settings.",
+    Field("sample_period_us", "u32"),
     Field("button_pin", "u8"),
     Field("led_pin", "u8", "255 for none, as for every pin"),
-    Field("sample_period_us", "u32"),
 )
 OUTPUT_SETTINGS = Record(
     "output_settings", "An on/off output.", Field("pin", "u8"), Field("active_low", "u8")
+)
+SENSOR_SETTINGS = Record(
+    "sensor_settings",
+    "A pressure sensor.",
+    Field("kind", SensorKind),
+    Field("address", "u8", "or its analog pin"),
+    Field("mux_address", "u8", "0 for no multiplexer"),
+    Field("mux_channel", "u8"),
+    Field("zero_count", "u16", "analog: at 0 gauge"),
+    Field("scale", "i16", "analog: sixteenths of a Pa for each count"),
 )

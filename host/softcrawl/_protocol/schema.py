@@ -31,6 +31,7 @@ class Field(NamedTuple):
     name: str
     kind: str | type[Code] | Record
     note: str = ""
+    length: int = 0  # of an array
 
 
 class Record:
@@ -45,22 +46,24 @@ class Record:
         self.struct = struct.Struct("<" + "".join(code for _, code in leaves))
 
     def _leaves(self) -> Iterator[tuple[str, str]]:
-        for name, kind, _ in self.fields:
-            if isinstance(kind, Record):
-                yield from ((f"{name}.{inner}", code) for inner, code in kind._leaves())
-            else:
-                yield name, _STRUCT_CODES[kind] if isinstance(kind, str) else "B"
+        for field in self.fields:
+            for name in [f"{field.name}.{n}" for n in range(field.length)] or [field.name]:
+                if isinstance(field.kind, Record):
+                    yield from ((f"{name}.{inner}", code) for inner, code in field.kind._leaves())
+                else:
+                    yield name, _STRUCT_CODES[field.kind] if isinstance(field.kind, str) else "B"
 
     def pack(self, values: Mapping[str, Any]) -> bytes:
-        """Encode values by field name, with a nested mapping for each inner record."""
-        parts = []
-        for name, kind, _ in self.fields:
-            if isinstance(kind, Record):
-                parts.append(kind.pack(values[name]))
-            else:
-                code = _STRUCT_CODES[kind] if isinstance(kind, str) else "B"
-                parts.append(struct.pack("<" + code, values[name]))
-        return b"".join(parts)
+        """Encode nested values by field name. An array that is short is filled with zeros."""
+        return self.struct.pack(*self._flatten(values))
+
+    def _flatten(self, values: Mapping[str, Any]) -> Iterator[int]:
+        for name, kind, _, length in self.fields:
+            items = values[name] if length else [values[name]]
+            for item in items:
+                yield from kind._flatten(item) if isinstance(kind, Record) else [item]
+            width = len(kind.names) if isinstance(kind, Record) else 1
+            yield from [0] * width * (length - len(items))
 
     def unpack(self, data: bytes) -> dict[str, int]:
         """Decode the start of `data`. Inner fields get dotted names."""

@@ -1,7 +1,7 @@
 """The vine sketch's settings and messages."""
 
 from softcrawl._protocol.faults import Fault
-from softcrawl._protocol.messages import COMMON_SETTINGS, OUTPUT_SETTINGS, STATUS
+from softcrawl._protocol.messages import COMMON_SETTINGS, OUTPUT_SETTINGS, SENSOR_SETTINGS, STATUS
 from softcrawl._protocol.schema import Code, Field, Message, Record
 
 # Boards keep VINE_SETTINGS in EEPROM under this number. A new layout needs a new number, and
@@ -31,7 +31,7 @@ class VineFlag(Code):
     RIGHT_VALVE = 2, "open"
     VENT_VALVE = 3, "open"
     WINCH = 4, "paying out"
-    OUT_OF_RATING = 5, "the reading is outside 30 to 110 kPa absolute"
+    OUT_OF_RATING = 5, "the reading is outside the sensor's rating"
     STEADY = 6, "disarmed, and the pressure has held for a second"
     DRIFTING = 7, "disarmed, and the pressure has moved in the last second"
 
@@ -47,7 +47,7 @@ VINE_WIRING = Record(
     Field("winch_pin", "u8"),
     Field("grow_pin", "u8"),
     Field("steer_pin", "u8"),
-    Field("sensor_address", "u8"),
+    Field("sensor", SENSOR_SETTINGS),
 )
 LOOP_SETTINGS = Record(
     "loop_settings",
@@ -91,13 +91,7 @@ TURN = Message(
     Field("pairs", "i8", "2 or 4; negative turns right"),
 )
 VENT = Message(0x22, "vent", "Opens the vent until the pressure stops falling.")
-ZERO = Message(
-    0x23,
-    "zero",
-    "Takes the present pressure as ambient.",
-    Field("force", "u8", "1 skips the checks that the body is empty"),
-)
-REWOUND = Message(0x24, "rewound", "Says that the whole tube is back on the winch.")
+REWOUND = Message(0x23, "rewound", "Says that the whole tube is back on the winch.")
 
 VINE_SAMPLE = Message(
     0xA0,

@@ -1,7 +1,9 @@
 """A recording's telemetry as a table."""
 
 import csv
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from softcrawl._outputs import replacing
 from softcrawl._recording.reader import Recording
@@ -14,11 +16,20 @@ def export_csv(recording: Recording, out: Path) -> int:
         table = csv.writer(file)
         for topic, fields in recording.messages():
             if topic == "state":
+                fields = dict(_flattened(fields))
                 if rows == 0:
                     table.writerow(map(_cell, fields))
                 table.writerow(map(_cell, fields.values()))
                 rows += 1
     return rows
+
+
+def _flattened(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{key}", each) for key, each in value.items())
+        else:
+            yield name, value
 
 
 def _cell(value: object) -> object:

@@ -29,6 +29,7 @@ _TOPICS = {
     "command": {"name": "string", "fields": "object", "tail": "string"},
     "error": {"fault": "string", "message": "string"},
     "health": dict.fromkeys(HEALTH.names, "integer"),
+    "gauge": {"absolute_kpa": "number", "out_of_rating": "boolean"},
     "simulated_pose": {"x_m": "number", "y_m": "number", "heading_deg": "number"},
 }
 

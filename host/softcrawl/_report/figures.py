@@ -1,13 +1,16 @@
 """The plots that reports share, as SVG to put in a page."""
 
 import io
-from collections.abc import Mapping
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from softcrawl._report.traces import Spans
+from softcrawl._pose import Pose
+from softcrawl._report.traces import Envelope, Spans
 
 INK = "#1f6f54"
 ACCENT = "#c2571a"
@@ -16,7 +19,7 @@ ACCENT = "#c2571a"
 def time_axes(height_in: float, end_s: float) -> Axes:
     """Axes with the same margins and span as the page's others, so that their times line up."""
     axes = Figure(figsize=(9.5, height_in)).add_axes(
-        (0.115, 0.5 / height_in, 0.87, 1 - 0.85 / height_in)
+        (0.17, 0.5 / height_in, 0.815, 1 - 0.85 / height_in)
     )
     axes.set_xlim(0, max(end_s, 0.1))
     axes.set_xlabel("board time (s)")
@@ -31,8 +34,48 @@ def timeline(rows: Mapping[str, Spans], end_s: float) -> str:
     for row, spans in enumerate(rows.values()):
         bars = [(start_s, stop_s - start_s) for start_s, stop_s in spans.spans]
         axes.broken_barh(bars, (row - 0.35, 0.7), facecolor=INK, edgecolor=INK, linewidth=0.2)
-    axes.set_yticks(range(len(rows)), list(rows), parse_math=False)
+    labels = ["\n".join(textwrap.wrap(name, 18)) for name in rows]
+    axes.set_yticks(range(len(rows)), labels, parse_math=False)
     axes.set_ylim(len(rows) - 0.5, -0.5)
+    return to_svg(axes)
+
+
+def lines(traces: Mapping[str, Envelope], unit: str, end_s: float) -> str:
+    """A signal, and dashed beside it what it should be."""
+    axes = time_axes(2.3, end_s)
+    for (label, trace), color, style in zip(
+        traces.items(), (INK, ACCENT), ("-", "--"), strict=False
+    ):
+        axes.plot(*trace.points(), color=color, linestyle=style, linewidth=1, label=label)
+    axes.set_ylabel(unit)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    if len(traces) > 1:
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 0.95), ncols=2, frameon=False)
+    return to_svg(axes)
+
+
+def paths(poses: Mapping[str, Sequence[Pose]]) -> str:
+    """From above and to scale. The first has arrows for its headings."""
+    axes = Figure(figsize=(9.5, 4.6)).add_axes((0.17, 0.11, 0.815, 0.8))
+    for (label, path), color, style in zip(poses.items(), (INK, ACCENT), ("-", "--"), strict=False):
+        if path:
+            axes.plot([p.x_m for p in path], [p.y_m for p in path], style, color=color, label=label)
+    first = next(iter(poses.values()))
+    marked = first[:: math.ceil(len(first) / 60)]
+    axes.quiver(
+        *zip(*((p.x_m, p.y_m, 1, 0) for p in marked), strict=True),
+        angles=[p.heading_deg for p in marked],
+        color=INK,
+        scale=45,
+        width=0.003,
+    )
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.12)
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e6e6e6")
+    axes.set_axisbelow(True)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
     return to_svg(axes)
 
 

@@ -1,6 +1,9 @@
 """Summaries of a signal that take bounded memory, however long the recording."""
 
 import math
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
 
 
 class Envelope:
@@ -57,3 +60,24 @@ class Spans:
             self.spans[-1][1] = end_s
         else:
             self.spans.append([start_s, end_s])
+
+
+class Thinned(Generic[T]):
+    """A sequence without its repeats. Past `size`, every other item is dropped."""
+
+    def __init__(self, size: int = 2000) -> None:
+        self.items: list[T] = []
+        self._size = size
+        self._stride = 1
+        self._count = 0
+
+    def add(self, item: T) -> None:
+        if self.items and item == self.items[-1]:
+            return
+        if self.items and (self._count - 1) % self._stride:
+            self.items.pop()  # it stood there only as the latest
+        self.items.append(item)
+        self._count += 1
+        if len(self.items) > self._size and (self._count - 1) % (2 * self._stride) == 0:
+            self.items = self.items[::2]
+            self._stride *= 2

@@ -5,6 +5,7 @@ from typing import Any
 
 from softcrawl._files.vine import VineFile
 from softcrawl._pose import Pose, seen_from
+from softcrawl._protocol.messages import SensorKind
 from softcrawl._report import figures
 from softcrawl._report.shape import growing_shape
 from softcrawl._report.traces import Envelope, Spans
@@ -34,7 +35,7 @@ class VineReport:
         self._out_of_rating = False
         self._last: dict[str, Any] = {}
 
-    def add(self, state: dict[str, Any]) -> None:
+    def add(self, state: dict[str, Any], simulated: Pose | None) -> None:
         time_s, kpa = state["time_s"], state["pressure_kpa"]
         self._body.update(state["length_m"], state["turn_module"], state["turn_pairs"])
         self._pressure.add(time_s, kpa)
@@ -100,7 +101,7 @@ class VineReport:
         line: dict[str, Any] = {"linewidth": 0.9, "zorder": 1.5}
         axes.axhline(band.growth_kpa, color="#555", ls="--", label="growth pressure", **line)
         axes.axhline(band.trip_kpa, color=figures.ACCENT, label="trip", **line)
-        if self._out_of_rating and ambient_kpa:
+        if self._out_of_rating and ambient_kpa and self._file.sensor.kind is SensorKind.BMP280:
             axes.axhline(
                 _RATED_KPA - ambient_kpa, color="#555", ls=":", label="sensor's rating", **line
             )

@@ -1,80 +1,118 @@
 """`softcrawl.connect`: a robot file, a back end, and the robot that joins them."""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded, load_robot
-from softcrawl._link.port import Port
+from softcrawl._gauge import Gauge, GaugeLogger
+from softcrawl._link.port import Port, Simulation
 from softcrawl._recording.writer import Recorder
+from softcrawl._robots.crawler import Crawler
+from softcrawl._robots.rig import Rig
+from softcrawl._robots.robot import Robot
 from softcrawl._robots.vine import Vine
 
-ROBOTS = {"vine": Vine}
+ROBOTS: dict[str, type[Robot[Any]]] = {"vine": Vine, "crawler": Crawler, "rig": Rig}
 MAX_SEED = 2**32 - 1
 
+PathLike = str | os.PathLike[str]
 
-def connect(
-    robot: str | os.PathLike[str],
-    on: str = "sim",
-    *,
-    settings: Mapping[str, Any] | None = None,
-    record: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
-    seed: int = 0,
-    faults: Sequence[str] = (),
-) -> Vine:
+
+class _Options(TypedDict, total=False):
+    settings: Mapping[str, Any] | None
+    record: PathLike | None
+    overwrite: bool
+    gauge: str | None
+    seed: int
+    faults: Sequence[str]
+    plant: object
+
+
+@overload
+def connect(robot: Literal["vine"], on: str = ..., **options: Unpack[_Options]) -> Vine: ...
+@overload
+def connect(robot: Literal["crawler"], on: str = ..., **options: Unpack[_Options]) -> Crawler: ...
+@overload
+def connect(robot: Literal["rig"], on: str = ..., **options: Unpack[_Options]) -> Rig: ...
+@overload
+def connect(robot: PathLike, on: str = ..., **options: Unpack[_Options]) -> Any: ...
+def connect(robot: PathLike, on: str = "sim", **options: Unpack[_Options]) -> Any:
     """Connect to a robot and send it its settings. Nothing moves until a verb is called.
 
     robot: a preset's name, or the path of a robot file.
     on: "sim", "emu", "auto", or a serial port.
     settings: overrides for the file, such as {"pressure.high_kpa": 12.5}.
     record: an MCAP file to write. One that exists is replaced only with `overwrite`.
+    gauge: a sensor on this computer's I2C bus to record beside the robot, such as "mprls".
     seed, faults: for a simulation, its noise and its faults, such as ["leak@5"].
+    plant: for a simulated rig, an object with a `step` method, in place of the built-in plant.
     """
+    for name in options.keys() - _Options.__annotations__.keys():
+        raise TypeError(f"connect() got an unexpected keyword argument {name!r}")
+    faults = options.get("faults", ())
+    simulation = Simulation(
+        options.get("seed", 0),
+        [faults] if isinstance(faults, str) else faults,
+        options.get("plant"),
+    )
     return open_robot(
-        load_robot(robot, settings),
-        on,
-        record=record,
-        overwrite=overwrite,
-        seed=seed,
-        faults=faults,
+        load_robot(robot, options.get("settings")),
+        os.fspath(on),
+        simulation,
+        record=options.get("record"),
+        overwrite=options.get("overwrite", False),
+        gauge=options.get("gauge"),
     )
 
 
 def open_robot(
     loaded: Loaded,
     on: str,
+    simulation: Simulation | None = None,
     *,
-    record: str | os.PathLike[str] | None = None,
+    record: PathLike | None = None,
     overwrite: bool = False,
-    seed: int = 0,
-    faults: Sequence[str] = (),
+    gauge: str | None = None,
     send_settings: bool = True,
-) -> Vine:
+    just_reset: bool = False,
+) -> Robot[Any]:
+    """With `just_reset` no robot can be hanging from its board, so any port may be opened."""
+    simulation = simulation or Simulation()
+    seed = simulation.seed
     if not (hasattr(seed, "__index__") and 0 <= seed <= MAX_SEED):
-        raise InputError(
-            f"The seed cannot be {shown(seed)}. Give a whole number from 0 to {MAX_SEED}."
-        )
-    on, faults = os.fspath(on), [faults] if isinstance(faults, str) else list(faults)
+        raise InputError(f"The seed cannot be {shown(seed)}. Give a whole number, 0 to {MAX_SEED}.")
+    if gauge is not None and record is None:
+        raise InputError("The gauge goes into the recording. Give a file to record to as well.")
     recorder = None
     if record is not None:
-        conditions = {"on": on, "seed": str(seed), "faults": " ".join(faults)}
+        conditions = {"on": on, "seed": str(seed), "faults": " ".join(simulation.faults)}
         recorder = Recorder(Path(record), overwrite, conditions)
-    port = _open_port(loaded, on, int(seed), faults)
-    return ROBOTS[loaded.file.robot](loaded, port)._connect(recorder, send_settings=send_settings)
+    with contextlib.ExitStack() as on_failure:
+        reference = on_failure.enter_context(contextlib.closing(Gauge(gauge))) if gauge else None
+        robot = ROBOTS[loaded.file.robot](loaded, _open_port(loaded, on, simulation, just_reset))
+        robot._connect(recorder, send_settings=send_settings)
+        on_failure.pop_all()
+    if reference is not None:
+        robot._gauge = GaugeLogger(reference, lambda fields: robot._record("gauge", fields))
+    return robot
 
 
-def _open_port(loaded: Loaded, on: str, seed: int, faults: Sequence[str]) -> Port:
+def _open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool) -> Port:
     backends = entry_points(group="softcrawl.backends")
     if on.lower() in backends.names:
-        port: Port = backends[on.lower()].load()(loaded, seed, faults)
+        port: Port = backends[on.lower()].load()(loaded, simulation)
         return port
-    if faults:
-        raise InputError("A fault can be injected only into a simulation. Use sim or emu.")
+    if simulation.faults or simulation.plant is not None:
+        raise InputError("A fault or a plant goes only into a simulation. Use sim or emu.")
+    if not just_reset and (problem := loaded.file.port_problem()):
+        raise InputError(f"{loaded.source}: {problem.key}: {problem.text}")
     from softcrawl._link.discovery import resolve_port
     from softcrawl._link.serial_port import SerialPort
 
-    return SerialPort(resolve_port(on, probe=True, other_choices=sorted(backends.names)))
+    name = resolve_port(on, probe=True, other_choices=sorted(backends.names))
+    return SerialPort(name, avoid_reset=ROBOTS[loaded.file.robot]._avoid_reset)

@@ -1,4 +1,10 @@
-"""Turns the board's wrapping counter and clock into times and a count of lost samples."""
+"""What every sample starts with: its codes as names, and its wrapping counter and clock."""
+
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.messages import Mode
+
+MODES = {mode.value: mode.label for mode in Mode}
+FAULTS = {fault.value: fault.label if fault else None for fault in Fault}
 
 
 class Timeline:

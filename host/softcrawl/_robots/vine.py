@@ -8,19 +8,19 @@ from softcrawl._errors import InputError, RobotError
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import Step, check_amount
-from softcrawl._files.vine import VineFile
+from softcrawl._files.vine import PAIRS, VineFile
 from softcrawl._link.port import Port
 from softcrawl._pose import Pose
 from softcrawl._protocol import vine as protocol
 from softcrawl._protocol.faults import Fault
-from softcrawl._protocol.messages import Result, Sketch
+from softcrawl._protocol.messages import Sketch
 from softcrawl._protocol.vine import Phase, VineFlag
 from softcrawl._robots import vine_plan
-from softcrawl._robots.robot import Robot, log
+from softcrawl._robots.connection import SETTLE_S, log
+from softcrawl._robots.robot import Robot
 from softcrawl._robots.vine_state import DeadReckoning, VineState, decode_sample
 
 _EMPTY_KPA = 0.3  # a body that reads further than this from ambient is worth a word
-_STEADY_WAIT_S = 6.0
 
 
 class Vine(Robot[VineState]):
@@ -29,14 +29,12 @@ class Vine(Robot[VineState]):
     _sketch = Sketch.VINE
     _sample = protocol.VINE_SAMPLE
     _state_type = VineState
-    _verbs = vine_plan.PAIRS
 
     def __init__(self, loaded: Loaded, port: Port) -> None:
         super().__init__(loaded, port)
         assert isinstance(loaded.file, VineFile)
         self._file = loaded.file
         self._body = DeadReckoning(self._file.model())
-        self._values: tuple[int, ...] = ()
         self._out_of_rating = False  # at any time since connecting
 
     @property
@@ -89,29 +87,6 @@ class Vine(Robot[VineState]):
                 f"`softcrawl zero {self._target} --force`."
             )
 
-    def zero(self, *, force: bool = False) -> None:
-        """Stop, and take the present pressure as ambient. The body must be open to the air.
-
-        It refuses a body that seems to hold air, unless `force` says that it is empty.
-        """
-        self.stop()
-        with self._acting("zero"):
-            deadline_s = self._timeline.time_s + _STEADY_WAIT_S
-            answer = self._link.command(protocol.ZERO, force)
-            while answer.result in (Result.BUSY, Result.UNSTEADY):
-                if self._timeline.time_s > deadline_s:
-                    break
-                self._link.pause(0.25)
-                answer = self._link.command(protocol.ZERO, force)
-            if answer.result in (Result.UNSTEADY, Result.INFLATED):
-                raise RobotError(
-                    f"Ambient was not taken: {answer.result.meaning} ({self._reading()}). Open the "
-                    "body to the air and try again. If it is open already, the weather or a "
-                    f"draught is the cause: run `softcrawl zero {self._target} --force`."
-                )
-            self._expect(protocol.ZERO, answer)
-            self._await_sample()
-
     def rewound(self) -> None:
         """Stop, and tell the board that the whole tube is back on the winch, its straps closed."""
         self.stop()
@@ -146,7 +121,7 @@ class Vine(Robot[VineState]):
             log.warning("%s", warning)
 
     def _move(self, verb: str, count: int) -> None:
-        turn = vine_plan.PAIRS[verb]
+        turn = PAIRS[verb]
         for _ in range(count if turn else 1):
             self._command(protocol.TURN if turn else protocol.GROW, turn or count)
             self._finish(lambda: self._state.phase == Phase.IDLE.label)
@@ -154,13 +129,8 @@ class Vine(Robot[VineState]):
     def _decode(self, values: tuple[int, ...]) -> VineState:
         state = decode_sample(values, self._timeline.time_s, self._timeline.lost)
         self._body.update(state.length_m, state.turn_module, state.turn_pairs)
-        self._values = values
         self._out_of_rating |= state.out_of_rating
         return state
-
-    def _field(self, name: str) -> int:
-        """A field of the latest sample that the state leaves out."""
-        return self._values[self._sample.names.index(name)]
 
     def _flag(self, flag: VineFlag) -> bool:
         return bool(self._field("flags") >> flag & 1)
@@ -175,12 +145,7 @@ class Vine(Robot[VineState]):
             trend_known = self._flag(VineFlag.STEADY) or self._flag(VineFlag.DRIFTING)
             return trend_known or self._state.pressure_kpa < _EMPTY_KPA
 
-        self._wait_for(known, _STEADY_WAIT_S)
-
-    def _obstacle(self) -> RobotError | None:
-        """What would keep the robot from arming now."""
-        fault = Fault(self._fault or self._field("obstacle"))
-        return self._fault_error(fault, latched=bool(self._fault)) if fault else None
+        self._wait_for(known, SETTLE_S)
 
     def _arm(self) -> None:
         gauge_kpa = self._state.pressure_kpa or 0
@@ -205,11 +170,9 @@ class Vine(Robot[VineState]):
 
     def _fault_details(self, fault: Fault) -> str:
         if fault is Fault.SENSOR_ABSENT:
-            return f" at address {self._file.sensor.address:#04x}"
+            return f" at {self._file.sensor.where()}"
         if fault is Fault.SENSOR_UNKNOWN:
-            return (
-                f" (address {self._file.sensor.address:#04x}, id {self._field('sensor_id'):#04x})"
-            )
+            return f" ({self._file.sensor.where()}, id {self._field('sensor_id'):#04x})"
         if fault in (Fault.AMBIENT_CHANGED, Fault.NO_AMBIENT):
             return f" (it reads {self._reading()})"
         return ""
@@ -234,5 +197,5 @@ class Vine(Robot[VineState]):
             f"Tube used: {self._state.length_m:.3f} of {self._file.tube.length_m:g} m."
         ]
         if self._out_of_rating:
-            remarks.append("The sensor read past its rating of 110 kPa absolute, unclamped.")
+            remarks.append("The sensor read past its rating, unclamped.")
         return remarks

@@ -5,16 +5,7 @@ from collections.abc import Sequence
 
 from softcrawl._errors import InputError
 from softcrawl._files.steps import WAIT, Step
-from softcrawl._files.vine import VineFile
-from softcrawl._protocol.vine import SLIGHT_TURN_PAIRS, TURN_PAIRS
-
-PAIRS = {
-    "forward": 0,
-    "left": TURN_PAIRS,
-    "right": -TURN_PAIRS,
-    "slight-left": SLIGHT_TURN_PAIRS,
-    "slight-right": -SLIGHT_TURN_PAIRS,
-}
+from softcrawl._files.vine import PAIRS, VineFile
 
 
 def check_fits_tube(file: VineFile, steps: Sequence[Step]) -> None:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from softcrawl._pose import Pose, seen_from
-from softcrawl._protocol.faults import Fault
-from softcrawl._protocol.messages import Mode
 from softcrawl._protocol.vine import Phase, VineFlag
+from softcrawl._robots.telemetry import FAULTS, MODES
 from softcrawl.models.vine import VineModel
 
 
@@ -32,9 +31,7 @@ class VineState:
     lost_samples: int  # since connecting
 
 
-_MODES = {mode.value: mode.label for mode in Mode}
 _PHASES = {phase.value: phase.label for phase in Phase}
-_FAULTS = {fault.value: fault.label if fault else None for fault in Fault}
 _BODY, _LEFT, _RIGHT, _VENT, _WINCH, _OUT_OF_RATING = (
     1 << VineFlag[name]
     for name in ("BODY_VALVE", "LEFT_VALVE", "RIGHT_VALVE", "VENT_VALVE", "WINCH", "OUT_OF_RATING")
@@ -47,9 +44,9 @@ def decode_sample(values: tuple[int, ...], time_s: float, lost_samples: int) -> 
     )
     return VineState(
         time_s=time_s,
-        mode=_MODES[mode],
+        mode=MODES[mode],
         phase=_PHASES[phase],
-        fault=_FAULTS[fault],
+        fault=FAULTS[fault],
         pressure_kpa=(absolute_pa - ambient_pa) / 1000 if absolute_pa and ambient_pa else None,
         absolute_kpa=absolute_pa / 1000 or None,
         ambient_kpa=ambient_pa / 1000 or None,

@@ -2,6 +2,8 @@
 // simavr's pin signals cannot tell a driven pin from a floating one, and outlive a reset.
 #pragma once
 
+#include <algorithm>
+
 extern "C" {
 #include <simavr/avr_adc.h>
 #include <simavr/avr_timer.h>
@@ -23,6 +25,13 @@ class Ports {
     watch_timer('0', 6, 5);
     watch_timer('1', 9, 10);
     watch_timer('2', 11, 3);
+    // A conversion samples its pin as it starts.
+    chip_.after_write(kConverterControl, [this] {
+      const int channel = std::min(chip_.reg(kConverterChannel) & 7, 5);
+      chip_.wires.advance(chip_.now());
+      avr_raise_irq(avr_io_getirq(chip_.avr, AVR_IOCTL_ADC_GETIRQ, ADC_IRQ_ADC0 + channel),
+                    chip_.wires.analog_mv(14 + channel));
+    });
   }
 
   void reset() {
@@ -30,14 +39,10 @@ class Ports {
     refresh();
   }
 
-  void refresh_analog() {
-    for (int channel = 0; channel < 6; ++channel) {
-      avr_raise_irq(avr_io_getirq(chip_.avr, AVR_IOCTL_ADC_GETIRQ, ADC_IRQ_ADC0 + channel),
-                    chip_.wires.analog_mv(14 + channel));
-    }
-  }
-
  private:
+  static constexpr int kConverterControl = 0x7A;
+  static constexpr int kConverterChannel = 0x7C;
+
   // The direction and output registers follow the input register.
   struct Port {
     int input, first_pin, pin_count;
@@ -69,9 +74,10 @@ class Ports {
           },
           compare);
       // simavr reads a compare value only when its timer starts. The chip reloads it each period.
-      chip_.on_write(unit->r_ocr, [this, timer, unit](uint8_t low) {
-        chip_.reg(unit->r_ocr) = low;
-        const int value = low | (unit->r_ocrh ? chip_.reg(unit->r_ocrh) << 8 : 0);
+      chip_.after_write(unit->r_ocr, [this, timer, unit] {
+        if (timer->wgm_op_mode_kind == avr_timer_wgm_normal) return;
+        const int value =
+            chip_.reg(unit->r_ocr) | (unit->r_ocrh ? chip_.reg(unit->r_ocrh) << 8 : 0);
         unit->comp_cycles = uint64_t{timer->cs_div_value} * (value + 1);
       });
     }

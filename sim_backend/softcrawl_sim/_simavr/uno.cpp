@@ -29,7 +29,6 @@ class Uno {
   bool run_until(Nanoseconds end) {
     avr_t* avr = chip_.avr;
     end_cycle_ = end * 2 / 125;
-    ports_.refresh_analog();
     schedule();
     while (avr->cycle < end_cycle_) {
       if (watch_stack_) sample_stack();

@@ -1,0 +1,37 @@
+"""The tutorial's own files and commands, against a blank emulated board."""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}[^\n]*\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+
+
+def test_the_tutorial(serve, tmp_path):
+    (tmp_path / "trunk.toml").write_text(*blocks("toml"))
+    (tmp_path / "bend.py").write_text(*blocks("python"))
+    lab = serve(robot=tmp_path / "trunk.toml", flashed=False, sketch=False)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["bash", "-e", "-c", "".join(blocks("sh"))],
+        cwd=tmp_path,
+        env=os.environ | {"PORT": lab.path, "PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "warning" not in done.stderr
+    simulated, flashed = map(ast.literal_eval, re.findall(r"^\{.*", done.stdout, re.MULTILINE))
+    for pressures in (simulated, flashed):
+        assert pressures == pytest.approx({"a": 10, "b": 6.6, "c": 15}, abs=1.2)
+    assert (tmp_path / "trunk.html").read_text().count("<svg") == 4
+    assert max(lab.chamber_kpa(index) for index in range(3)) < 0.3

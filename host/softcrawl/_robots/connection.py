@@ -1,0 +1,223 @@
+"""The line to one robot's board: handshake, settings, commands, telemetry and recording."""
+
+import atexit
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from softcrawl._errors import LinkError, RobotError
+from softcrawl._files.loading import Loaded, quoted
+from softcrawl._gauge import GaugeLogger
+from softcrawl._link.link import Answer, Identity, Link
+from softcrawl._link.port import Port
+from softcrawl._pose import Pose
+from softcrawl._protocol import frames, messages
+from softcrawl._protocol.faults import REMEDIES, Fault
+from softcrawl._protocol.messages import Result, Sketch
+from softcrawl._protocol.schema import Message
+from softcrawl._recording.writer import Recorder
+from softcrawl._robots.telemetry import Timeline
+
+log = logging.getLogger("softcrawl")
+
+StateT = TypeVar("StateT")
+
+SETTLE_S = 6.0  # the most that the board needs to start its sensors or write its EEPROM
+
+
+class Connection(ABC, Generic[StateT]):
+    _sketch: ClassVar[Sketch]
+    _sample: ClassVar[Message]
+    _state_type: ClassVar[type]
+    _avoid_reset: ClassVar[bool] = False  # for a robot that a reset could drop
+
+    def __init__(self, loaded: Loaded, port: Port) -> None:
+        self._loaded = loaded
+        self._link = Link(port)
+        self._recorder: Recorder | None = None
+        self._gauge: GaugeLogger | None = None
+        self._timeline = Timeline()
+        self._samples = 0
+        self._state: StateT
+        self._values: tuple[int, ...] = ()
+        self._mode = self._fault = self._saving = 0
+        self._health: dict[str, int] = {}
+        self._closed = False
+
+    @property
+    def simulated_pose(self) -> Pose | None:
+        """Where the simulated robot truly is. None on a serial port."""
+        return self._link.port.simulated_pose()
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    # What each robot supplies
+
+    @abstractmethod
+    def _decode(self, values: tuple[int, ...]) -> StateT:
+        """Make the state from a sample's fields."""
+
+    @abstractmethod
+    def _settle(self) -> None:
+        """Wait, after the settings have been sent, until the state means something."""
+
+    def _fault_details(self, fault: Fault) -> str:
+        return ""
+
+    def _take_other(self, payload: bytes) -> None:
+        """Telemetry that is neither a sample nor the health."""
+
+    # Connecting
+
+    def _connect(self, recorder: Recorder | None = None, *, send_settings: bool = True) -> Self:
+        start_s = self._link.port.now_s()
+        try:
+            identity = self._identify()
+            if recorder is not None:
+                recorder.begin(self._loaded, identity.version, self._state_type)
+                self._recorder = recorder
+                self._link.on_command = self._record_command
+            self._link.stop()  # a board that did not reset may still be armed
+            self._timeline = Timeline(round(self._link.port.now_s() - start_s, 3))
+            self._link.on_telemetry = self._take_telemetry
+            self._expect(messages.OPEN, self._link.open_run())
+            if send_settings:
+                self._send_settings()
+            self._await_sample()
+            if send_settings:
+                self._settle()
+        except BaseException:
+            self._release()
+            raise
+        atexit.register(self.close)
+        return self
+
+    def _identify(self) -> Identity:
+        identity = self._link.identify()
+        port = self._link.port.name
+        if identity is None:
+            cause = f"No softcrawl firmware answers on {port}. If that is the robot's board,"
+        elif identity.protocol != messages.PROTOCOL_VERSION:
+            cause = (
+                f"The board on {port} speaks protocol {identity.protocol}, and this softcrawl "
+                f"speaks {messages.PROTOCOL_VERSION}. To match them,"
+            )
+        elif identity.sketch != self._sketch:
+            cause = (
+                f"The board on {port} does not run the {self._sketch.label} sketch. To change it,"
+            )
+        else:
+            return identity
+        raise LinkError(
+            f"{cause} run `softcrawl flash {self._loaded.argument} --port {quoted(port)}`."
+        )
+
+    def _send_settings(self) -> None:
+        settings = self._loaded.file.board_settings()
+        size = frames.MAX_BODY_BYTES - messages.STAGE.struct.size
+        for offset in range(0, len(settings), size):
+            self._command(messages.STAGE, offset, tail=settings[offset : offset + size])
+        self._command(messages.APPLY, frames.crc16(settings))
+
+    def _release(self) -> None:
+        self._closed = True
+        self._link.port.close()
+        if self._gauge is not None:
+            self._gauge.close()
+        if self._recorder is not None:
+            self._record_pose()
+            self._recorder.close()
+
+    # Commands and waiting
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise LinkError("This connection is closed. Connect again.")
+
+    def _command(self, message: Message, *values: int, tail: bytes = b"") -> None:
+        self._check_open()
+        deadline_s = self._link.port.now_s() + SETTLE_S
+        answer = self._link.command(message, *values, tail=tail)
+        while answer.result is Result.BUSY and self._link.port.now_s() < deadline_s:
+            self._link.pause(0.1)
+            answer = self._link.command(message, *values, tail=tail)
+        self._expect(message, answer)
+
+    def _expect(self, message: Message, answer: Answer) -> None:
+        if answer.result is Result.OK:
+            return
+        self._await_sample()
+        if answer.result is Result.FAULT:
+            raise self._fault_error(answer.fault, latched=answer.fault == self._fault)
+        if answer.result is Result.DISARMED and self._fault:
+            raise self._fault_error(Fault(self._fault), latched=True)
+        raise RobotError(f"The board refused `{message.name}`: {answer.result.meaning}.")
+
+    def _wait_for(self, done: Callable[[], bool], limit_s: float) -> bool:
+        deadline_s = self._link.port.now_s() + limit_s
+        while not done() and self._link.port.now_s() < deadline_s:
+            self._link.wait(0.01)
+        return done()
+
+    def _await_sample(self) -> None:
+        """Wait for a sample that is newer than the last answer."""
+        received = self._samples
+        while self._samples == received:
+            self._link.wait(0.005)
+
+    @property
+    def _target(self) -> str:
+        return f"{self._loaded.argument} --on {quoted(self._link.port.name)}"
+
+    def _fault_error(self, fault: Fault, *, latched: bool) -> RobotError:
+        remedy = REMEDIES[fault].format(target=self._target)
+        text = f"Fault {fault.label}: {fault.meaning}{self._fault_details(fault)}. {remedy}"
+        if latched and self.simulated_pose is None:
+            text += f" Then run `softcrawl clear {self._target}`."
+        return RobotError(text, fault.label)
+
+    # Telemetry and recording
+
+    def _take_telemetry(self, payload: bytes) -> None:
+        sample = self._sample
+        if payload[0] == sample.id and len(payload) == sample.struct.size + 1:
+            values = sample.struct.unpack_from(payload, 1)
+            if self._timeline.add(values[0], values[1]):
+                self._mode, self._fault, self._saving = values[2:5]
+                self._values = values
+                self._state = self._decode(values)
+                self._samples += 1  # last: another thread may be waiting on it
+                if self._recorder is not None:
+                    self._recorder.write("state", self._timeline.time_s, vars(self._state))
+        elif payload[0] == messages.HEALTH.id and len(payload) == messages.HEALTH.struct.size + 1:
+            self._health = messages.HEALTH.unpack(payload[1:])
+            self._record("health", self._health)
+            self._record_pose()
+        else:
+            self._take_other(payload)
+
+    def _record(self, topic: str, fields: dict[str, Any]) -> None:
+        if self._recorder is not None:
+            time_s = self._timeline.time_s
+            self._recorder.write(topic, time_s, {"time_s": time_s, **fields})
+
+    def _record_command(self, message: Message, body: bytes) -> None:
+        tail = body[message.struct.size :].hex()
+        self._record(
+            "command", {"name": message.name, "fields": message.unpack(body), "tail": tail}
+        )
+
+    def _record_pose(self) -> None:
+        if self._recorder is not None and (pose := self.simulated_pose) is not None:
+            self._record("simulated_pose", vars(pose))
+
+    def _field(self, name: str) -> int:
+        """A field of the latest sample that the state leaves out."""
+        return self._values[self._sample.names.index(name)]
+
+    def _obstacle(self) -> RobotError | None:
+        """What would keep the robot from arming now."""
+        fault = Fault(self._fault or self._field("obstacle"))
+        return self._fault_error(fault, latched=bool(self._fault)) if fault else None

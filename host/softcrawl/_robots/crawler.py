@@ -1,0 +1,115 @@
+"""The suction-cup crawler's verbs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from softcrawl._files.crawler import CrawlerFile
+from softcrawl._files.loading import Loaded
+from softcrawl._files.steps import Step
+from softcrawl._link.port import Port
+from softcrawl._pose import Pose
+from softcrawl._protocol.messages import Sketch
+from softcrawl._robots.connection import log
+from softcrawl._robots.crawler_ledger import CrawlerLedger
+from softcrawl._robots.gait_robot import GaitRobot
+from softcrawl._robots.gait_state import CrawlerState
+from softcrawl.models import crawler as model
+
+
+class Crawler(GaitRobot[CrawlerState]):
+    """A suction-cup crawler. A verb arms it, and returns when its cycles are done."""
+
+    _sketch = Sketch.CRAWLER
+    _state_type = CrawlerState
+
+    def __init__(self, loaded: Loaded, port: Port) -> None:
+        super().__init__(loaded, port)
+        assert isinstance(loaded.file, CrawlerFile)
+        self._file = loaded.file
+        self._ledger = CrawlerLedger(self._file)
+        self._ratings_w = [relay.power_w for _, relay in self._file.relays]
+        self._warned: set[str] = set()
+
+    @property
+    def pose(self) -> Pose:
+        """The front cup, dead-reckoned from the cycles that have finished."""
+        return self._ledger.pose
+
+    def forward(self, cycles: int = 1) -> None:
+        self._play("forward", cycles)
+
+    def back(self, cycles: int = 1) -> None:
+        self._play("back", cycles)
+
+    def left(self, cycles: int = 1) -> None:
+        self._play("left", cycles)
+
+    def right(self, cycles: int = 1) -> None:
+        self._play("right", cycles)
+
+    def grip(self) -> None:
+        """Arm, which on an incline switches the vacuum and every cup on."""
+        with self._acting("grip"):
+            self._arm()
+
+    def _vents_every_channel(self) -> bool:
+        return True
+
+    def _prepare(self, steps: Sequence[Step]) -> None:
+        super()._prepare(steps)
+        if self._file.surface.incline_deg == 0:
+            return
+        charts = self._file.charts(self._file.table_in_use)
+        gaits = dict.fromkeys(step.verb for step in steps if step.verb in charts)
+        for warning in [self._grip_warning(), *(self._chart_warning(g, charts[g]) for g in gaits)]:
+            if warning and warning not in self._warned:
+                self._warned.add(warning)
+                log.warning("%s", warning)
+
+    def _grip_warning(self) -> str | None:
+        body, surface = self._file.body, self._file.surface
+        mass_kg, incline = body.mass_kg + surface.load_kg, math.radians(surface.incline_deg)
+        grip_n = model.cup_grip_n(
+            body.vacuum_kpa * 1e3,
+            math.pi * (body.cup_diameter_mm / 2e3) ** 2,
+            surface.friction,
+            mass_kg * model.GRAVITY_M_PER_S2 * math.cos(incline),
+        )
+        area_m2 = math.pi * (body.actuator_diameter_mm / 2e3) ** 2
+        margin_n = model.wall_margin_n(
+            grip_n, mass_kg * math.sin(incline), body.extension_kpa * 1e3, area_m2
+        )
+        if margin_n > 0:
+            return None
+        return (
+            f"One cup's grip of {grip_n:.1f} N is {-margin_n:.1f} N short of the weight and the "
+            "actuator's thrust, so it may slip. Lighten the load, or strengthen the vacuum."
+        )
+
+    def _chart_warning(self, gait: str, chart: dict[str, list[bool]]) -> str | None:
+        for slot in range(len(chart["c4"])):
+            if not any(chart[cup][slot - 1] and chart[cup][slot] for cup in model.CUPS):
+                return (
+                    f"In {gait}, no cup that holds in slot {slot + 1} was on in the slot before. A "
+                    "cup takes time to grip, so let the two overlap."
+                )
+        return None if all(chart["c4"]) else f"In {gait}, the vacuum pump C4 is not always on."
+
+    def _decode(self, values: tuple[int, ...]) -> CrawlerState:
+        fields = self._decoder.fields(values, self._timeline.time_s, self._timeline.lost)
+        fields["power_w"] = math.fsum(
+            rating_w
+            for rating_w, on in zip(self._ratings_w, fields["outputs"].values(), strict=True)
+            if on
+        )
+        if self._ledger.add(fields, self._link.port.simulated_pose):
+            self._record_pose()
+        return CrawlerState(**fields)
+
+    def _summary(self) -> dict[str, Any]:
+        return {**self._ledger.summary(), "holding": self._state.holding}
+
+    def _remarks(self) -> list[str]:
+        facts = [f"{name}: {text}." for name, text in self._ledger.facts().items()]
+        return facts + super()._remarks()

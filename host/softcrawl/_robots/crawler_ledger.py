@@ -1,0 +1,68 @@
+"""A crawler's path, energy and cost of transport, added up from its samples."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from softcrawl._files.crawler import CrawlerFile
+from softcrawl._pose import Pose
+from softcrawl._protocol.rig import Activity
+from softcrawl.models.crawler import cost_of_transport
+
+_PLAYING = Activity.PLAYING.label
+
+
+class CrawlerLedger:
+    """Only the time in which a gait runs counts. Distance is from each cycle's end to the next."""
+
+    def __init__(self, file: CrawlerFile) -> None:
+        self._model = file.model()
+        self._mass_kg = file.body.mass_kg + file.surface.load_kg
+        self._last: Mapping[str, Any] | None = None
+        self._gait: str | None = None
+        self._mark = Pose()
+        self.pose = Pose()  # dead-reckoned
+        self.moving_s = self.energy_j = self.distance_m = 0.0
+
+    def add(self, state: Mapping[str, Any], simulated_pose: Callable[[], Pose | None]) -> bool:
+        """True if a cycle has ended."""
+        last, self._last = self._last or state, state
+        if last["phase"] == _PLAYING:
+            self.moving_s += state["time_s"] - last["time_s"]
+            self.energy_j += (state["time_s"] - last["time_s"]) * last["power_w"]
+        gait, self._gait = self._gait or state["gait"], state["gait"] or self._gait
+        if state["cycles"] == last["cycles"] or gait is None:
+            return False
+        for _ in range(state["cycles"] - last["cycles"]):
+            self.pose = self._model.after(self.pose, gait)
+        best = simulated_pose() or self.pose
+        self.distance_m += math.hypot(best.x_m - self._mark.x_m, best.y_m - self._mark.y_m)
+        self._mark = best
+        return True
+
+    def summary(self) -> dict[str, Any]:
+        power_w = self.energy_j / self.moving_s if self.moving_s else None
+        speed_m_per_s = self.distance_m / self.moving_s if self.moving_s else 0.0
+        moved = power_w is not None and self.distance_m > 1e-4
+        return {
+            "cycles": self._last["cycles"] if self._last else 0,
+            "distance_m": self.distance_m,
+            "speed_mm_per_s": speed_m_per_s * 1e3,
+            "energy_j": self.energy_j,
+            "power_w": power_w,
+            "cost_of_transport": (
+                cost_of_transport(power_w or 0, self._mass_kg, speed_m_per_s) if moved else None
+            ),
+        }
+
+    def facts(self) -> dict[str, str]:
+        summary = self.summary()
+        facts = {"Cycles": str(summary["cycles"])}
+        if summary["power_w"] is not None:
+            facts["Speed"] = f"{summary['speed_mm_per_s']:.2f} mm/s, from a fitted step"
+            facts["Mean power"] = f"{summary['power_w']:.3f} W, from the relays' ratings"
+        if summary["cost_of_transport"] is not None:
+            facts["Cost of transport"] = (
+                f"{summary['cost_of_transport']:.1f}, with {self._mass_kg:.3f} kg"
+            )
+        return facts

@@ -1,0 +1,213 @@
+"""What the crawler and a rig share: gaits on the board's clock, venting and releasing."""
+
+from collections.abc import Collection, Sequence
+from typing import TypeVar
+
+from softcrawl._errors import InputError, RobotError, shown, suggest
+from softcrawl._files.layout import GaitFile
+from softcrawl._files.loading import Loaded
+from softcrawl._files.parts import to_number
+from softcrawl._files.rig import MAX_SLOT_S
+from softcrawl._files.steps import WAIT, Step, check_amount
+from softcrawl._link.port import Port
+from softcrawl._protocol import rig as protocol
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.messages import Result
+from softcrawl._protocol.rig import MIN_SLOT_MS, NO_INDEX, Activity
+from softcrawl._robots.connection import SETTLE_S
+from softcrawl._robots.gait_state import SampleDecoder, _GaitState
+from softcrawl._robots.robot import POLL_S, Robot
+
+StateT = TypeVar("StateT", bound=_GaitState)
+
+_VENT_ROUND_S = 3.0
+_VENT_ROUNDS = 20
+_EMPTY_KPA = 0.15
+
+
+class GaitRobot(Robot[StateT]):
+    _sample = protocol.RIG_SAMPLE
+    _avoid_reset = True
+
+    def __init__(self, loaded: Loaded, port: Port) -> None:
+        super().__init__(loaded, port)
+        assert isinstance(loaded.file, GaitFile)
+        self._layout = loaded.file.layout()
+        self._decoder = SampleDecoder(self._layout)
+        self._queued = False  # the step that is about to begin is on the board already
+        self._endless = False
+
+    def start(self, gait: str, cycles: int | None = None, *, slot_s: float | None = None) -> None:
+        """Start a gait and return at once. One that is running ends with its present cycle first.
+
+        With no `cycles` it runs until `finish` or `stop`. `slot_s` overrides the file's.
+        """
+        gait = self._name(gait, self._layout.gaits, "gait")
+        if cycles is not None:
+            check_amount(gait, cycles)
+        slot_ms = 0 if slot_s is None else self._check_slot(gait, slot_s)
+        self._prepare([Step(gait)])
+        with self._acting(
+            "start", name=gait, cycles=cycles and int(cycles), slot_s=slot_ms / 1e3 or None
+        ):
+            self._arm()
+            self._command(protocol.PLAY, self._index(gait), int(cycles or 0), slot_ms, True)
+            self._endless = cycles is None
+            self._await_sample()
+
+    def finish(self) -> None:
+        """Wait for the gait to end. One with no count of cycles ends with its present cycle."""
+        self._check_not_paused()
+        with self._acting("finish"):
+            self._check_running()
+            if self._armed and self._endless:
+                self._command(protocol.PLAY, NO_INDEX, 0, 0, True)
+            self._finish(self._idle)
+
+    def pause(self) -> None:
+        """Stop the gait's clock, and put its outputs at rest. Any thread may call it."""
+        self._set_paused(True)
+
+    def resume(self) -> None:
+        """Go on from where `pause` stopped."""
+        self._set_paused(False)
+
+    def release(self) -> None:
+        """Stop, and switch off the outputs that hold. A robot on a wall will fall."""
+        self.stop()
+        with self._acting("release"):
+            self._command(protocol.RELEASE)
+            self._await_sample()
+
+    def vent(self) -> None:
+        """Stop, and open the vents until the chambers are empty. What holds goes on holding."""
+        self.stop()
+        layout = self._layout
+        watched = [n for n, c in layout.channels.items() if c.vent or self._vents_every_channel()]
+        if not (layout.vents or watched):
+            raise InputError(
+                f"{self._loaded.source}: no channel has a vent, so the robot is stopped but not "
+                "vented. Let the air out by hand."
+            )
+        round_s = min(_VENT_ROUND_S, *(0.9 * (layout.limit_s(n) or 60) for n in layout.vents), 60)
+        with self._acting("vent"):
+            left_kpa = float("inf")
+            for _ in range(_VENT_ROUNDS):
+                self._command(protocol.EXHAUST, round(round_s * 1e3))
+                self._sleep(round_s + 0.02)
+                before_kpa = left_kpa
+                left_kpa = max((abs(self._state.pressure_kpa[n] or 0) for n in watched), default=0)
+                if left_kpa < _EMPTY_KPA or left_kpa > before_kpa - 0.05:
+                    break
+        if any(
+            abs(self._state.pressure_kpa[n] or 0) > layout.channels[n].sensor.ambient_tolerance_kpa
+            for n in watched
+        ):
+            raise RobotError(
+                f"It has not emptied: {self._reading()}. Check the vent's power, polarity and "
+                "hose. If it is empty, the weather has changed: run "
+                f"`softcrawl zero {self._target} --force`."
+            )
+
+    def _vents_every_channel(self) -> bool:
+        return False
+
+    def _play(self, gait: str, cycles: int) -> None:
+        gait = self._name(gait, self._layout.gaits, "gait")
+        check_amount(gait, cycles)
+        self._run([Step(gait, cycles)])
+
+    def _name(self, name: str, known: Collection[str], kind: str) -> str:
+        if str(name).lower() not in known:
+            remedy = suggest(str(name), known) if known else "The robot file has none."
+            raise InputError(f"{shown(name)} is no {kind} of this robot. {remedy}")
+        return name.lower()
+
+    def _index(self, gait: str) -> int:
+        return list(self._layout.gaits).index(gait)
+
+    def _check_slot(self, gait: str, slot_s: float) -> int:
+        if not MIN_SLOT_MS / 1e3 <= to_number(slot_s) <= MAX_SLOT_S:
+            raise InputError(
+                f"A slot cannot last {shown(slot_s)}. Give {MIN_SLOT_MS / 1e3} to {MAX_SLOT_S} s."
+            )
+        self._layout.check_gait(self._layout.gaits[gait], round(slot_s * 1e3))
+        return round(slot_s * 1e3)
+
+    def _check_not_paused(self) -> None:
+        if self._state.phase == Activity.PAUSED.label:
+            raise InputError("The gait is paused, and would never end. Call resume() or stop().")
+
+    def _set_paused(self, paused: bool) -> None:
+        self._record("step", {"verb": "pause" if paused else "resume", "amount": 1})
+        if self._armed:
+            self._command(protocol.PAUSE, paused)
+            self._await_sample()
+
+    def _idle(self) -> bool:
+        return self._state.gait is None
+
+    def _prepare(self, steps: Sequence[Step]) -> None:
+        if any(step.verb != WAIT for step in steps):
+            self._check_not_paused()
+        self._queued = False
+
+    def _move(self, verb: str, count: int) -> None:
+        if not self._queued:
+            self._command(protocol.PLAY, self._index(verb), count, 0, True)
+        self._endless = False
+        following = self._next_step
+        self._queued = following is not None and following.verb != WAIT
+        if following is None or not self._queued:
+            self._finish(self._idle)
+            return
+        # The next gait waits on the board, so that it starts on this one's last edge.
+        order = self._index(following.verb), int(following.amount), 0, False
+        while (answer := self._link.command(protocol.PLAY, *order)).result is Result.BUSY:
+            self._check_running()
+            self._link.pause(POLL_S)
+        self._expect(protocol.PLAY, answer)
+        self._await_sample()
+        plays = self._field("plays")
+        self._finish(lambda: self._field("plays") != plays or self._idle())
+
+    def _take_other(self, payload: bytes) -> None:
+        self._decoder.take_io(payload)
+
+    def _settle(self) -> None:
+        def known() -> bool:
+            failed = self._field("obstacle") not in (Fault.NONE, Fault.NO_AMBIENT)
+            return failed or None not in self._state.pressure_kpa.values()
+
+        self._wait_for(known, SETTLE_S)
+
+    def _reading(self) -> str:
+        readings = self._state.pressure_kpa.items()
+        parts = [
+            f"{name} {'no reading' if kpa is None else f'{kpa:z.2f}'}" for name, kpa in readings
+        ]
+        return ", ".join(parts) + " kPa gauge" if parts else "it has no sensor"
+
+    def _status(self) -> str:
+        state = self._state
+        where = f"slot {state.slot}" if state.slot else state.phase
+        return f"{where}  {self._reading() if state.pressure_kpa else ''}".rstrip()
+
+    def _remarks(self) -> list[str]:
+        if not self._state.holding:
+            return []
+        return [f"Outputs are holding. To let go: softcrawl release {self._target}"]
+
+    def _fault_details(self, fault: Fault) -> str:
+        culprits = {target: name for name, target in self._layout.targets.items()}
+        name = culprits.get(self._field("culprit"))
+        if name is None or fault in (Fault.LINK_LOST, Fault.BUTTON, Fault.STARVED):
+            return ""
+        if name not in self._layout.channels:
+            return f" ({name})"
+        said = f"{name}, with its sensor at {self._layout.channels[name].sensor.where()}"
+        if fault is Fault.SENSOR_UNKNOWN:
+            said += f", id {self._field('sensor_id'):#04x}"
+        if fault is Fault.AMBIENT_CHANGED:
+            said += f", reads {self._state.pressure_kpa[name] or 0:+.2f} kPa"
+        return f" ({said})"

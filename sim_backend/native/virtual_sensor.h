@@ -1,0 +1,73 @@
+// Virtual pressure sensors. Each sits in one of the plant's chambers.
+#pragma once
+
+#include <cmath>
+#include <random>
+
+#include "wires.h"
+
+namespace softcrawl_sim {
+
+class VirtualSensor {
+ public:
+  VirtualSensor(uint8_t at, int in_chamber, uint32_t seed)
+      : address(at), chamber(in_chamber), random_(seed) {}
+  virtual ~VirtualSensor() = default;
+
+  virtual void step(Nanoseconds now, double absolute_pa) = 0;
+  // What a dip of its supply does.
+  virtual void restart() {}
+
+  uint8_t address;  // or its pin
+  int chamber;
+  bool plugged = true;
+  bool frozen = false;
+  double noise_pa = 0;   // rms, with no oversampling
+  int wild_samples = 0;  // so many conversions to come are off by wild_pa
+  double wild_pa = 30000;
+
+ protected:
+  double sensed_pa(double absolute_pa, int oversampling) {
+    // Near enough to normal, and unlike std::normal_distribution the same with every compiler.
+    const uint32_t bits = random_();
+    const int sum = (bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24);
+    const bool wild = wild_samples > 0;
+    wild_samples -= wild;
+    return absolute_pa + noise_pa * (sum - 510) / 147.8 / std::sqrt(oversampling) + wild * wild_pa;
+  }
+
+ private:
+  std::mt19937 random_;
+};
+
+// A gauge sensor on an analog pin. Unplugged, the pin's pull-down takes it to 0 V.
+class AnalogSensor final : public VirtualSensor {
+ public:
+  using VirtualSensor::VirtualSensor;
+
+  void step(Nanoseconds, double absolute_pa) override {
+    if (!frozen) volts_ = zero_v + (sensed_pa(absolute_pa, 1) - ambient_pa) / pa_per_v;
+  }
+  int millivolts() const {
+    return plugged ? std::lround(std::fmin(std::fmax(volts_, 0), 5) * 1e3) : 0;
+  }
+
+  double ambient_pa = 0, zero_v = 0, pa_per_v = 1;
+
+ private:
+  double volts_ = 0;
+};
+
+class I2cDevice : public VirtualSensor {
+ public:
+  using VirtualSensor::VirtualSensor;
+
+  virtual void select(Nanoseconds now, bool read) = 0;
+  virtual void write(uint8_t byte) = 0;
+  virtual uint8_t read() = 0;
+
+  int mux_channel = -1;  // on the main bus
+  int reads = 0;
+};
+
+}  // namespace softcrawl_sim

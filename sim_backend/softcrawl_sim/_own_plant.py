@@ -1,0 +1,84 @@
+"""A user's plant in Python, in place of a rig's built-in chambers."""
+
+import importlib
+import math
+import runpy
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from softcrawl._errors import InputError, shown, suggest
+from softcrawl._files.parts import to_number
+from softcrawl._pose import Pose
+from softcrawl_sim._ports import VirtualPort
+from softcrawl_sim._rig import RigWorld
+
+STEP_S = 0.01
+
+
+def attach_plant(port: VirtualPort, plant: Any) -> None:
+    """`plant` is an object with `step`, or names a class that makes one."""
+    world = port.world
+    if not isinstance(world, RigWorld):
+        raise InputError("Only a rig takes a plant of your own. Describe the robot as a rig.")
+    if isinstance(plant, str):
+        plant = _find_class(plant)
+    if isinstance(plant, type):
+        plant = plant()
+    if not callable(getattr(plant, "step", None)):
+        raise InputError("The plant needs a method step(self, dt_s, outputs).")
+    world.plant.external = True
+    world.own_pose = lambda: getattr(plant, "pose", Pose())
+
+    def step() -> None:
+        for name, value in (plant.step(STEP_S, _outputs(world)) or {}).items():
+            _set_reading(world, name, value)
+        port.at(port.now_s() + STEP_S, step)
+
+    port.at(STEP_S, step)
+
+
+def _outputs(world: RigWorld) -> dict[str, float | None]:
+    """As measured at the pins."""
+    measured = zip(world.layout.outputs.items(), world.plant.take_outputs(), strict=True)
+    return {
+        name: share if output.type != "servo" else output.degrees(width_us) if width_us else None
+        for (name, output), (share, width_us) in measured
+    }
+
+
+def _set_reading(world: RigWorld, name: str, value: object) -> None:
+    names = [*world.layout.channels, *world.layout.inputs]
+    key, number = str(name).lower(), to_number(value)
+    if key not in names:
+        raise InputError(
+            f"The plant gave {shown(name)}, which is no channel or input. {suggest(key, names)}"
+        )
+    if not math.isfinite(number):
+        raise InputError(f"The plant gave {shown(value)} for {key}. Give a finite number.")
+    if key in world.layout.inputs:
+        world.set_input(key, number)
+    else:
+        world.plant.chamber(names.index(key)).air.pa = world.plant.ambient_pa + number * 1e3
+
+
+def _find_class(name: str) -> Any:
+    installed = entry_points(group="softcrawl.plants")
+    if name in installed.names:
+        return installed[name].load()
+    source, _, attribute = name.rpartition(":")
+    if source.endswith(".py") and Path(source).is_file():
+        found = runpy.run_path(source).get(attribute)
+    elif all(part.isidentifier() for part in source.split(".")) and not source.endswith(".py"):
+        try:
+            found = getattr(importlib.import_module(source), attribute, None)
+        except ModuleNotFoundError:
+            found = None
+    else:
+        found = None
+    if found is None:
+        raise InputError(
+            f"There is no plant {shown(name)}. Give FILE.py:CLASS, MODULE:CLASS, or the name of an "
+            "entry point in the group softcrawl.plants."
+        )
+    return found
