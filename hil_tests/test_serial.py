@@ -1,5 +1,6 @@
 """Through pyserial, avrdude and other processes, as with a board on a desk."""
 
+import contextlib
 import csv
 import os
 import signal
@@ -154,7 +155,10 @@ def test_a_silent_port_is_told_from_a_board_and_cannot_be_flashed(cli, serve):
 def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_class):
     lab = serve()
     lab.bench.set_millivolts(16, 1250)
-    board = board_class(lab.path, baudrate=115200)
+    for _ in range(5):  # a Board waits only 0.1 s of wall time for the emulator's answer
+        with contextlib.suppress(OSError):
+            board = board_class(lab.path, baudrate=115200)
+            break
     try:
         readings = []
         board.send_sysex(pyfirmata2.QUERY_FIRMWARE, [])

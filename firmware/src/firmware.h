@@ -135,7 +135,8 @@ class Firmware {
         if (settings_.storing()) return Result::kBusy;
         return body.is(&whole) && whole.crc == settings_.crc() ? apply() : Result::kInvalid;
       default:
-        return usable_ ? run_with_settings(id, body, now_us) : Result::kNoSettings;
+        // Not `usable_`: settings left half sent must not bar a release.
+        return owned_pins_ != 0 ? run_with_settings(id, body, now_us) : Result::kNoSettings;
     }
   }
 
@@ -145,6 +146,7 @@ class Firmware {
       return link_.may_arm() ? arm(Mode::kHost) : Result::kStale;
     }
     if (id == Id::kStore) {
+      if (!usable_) return Result::kNoSettings;
       if (settings_.storing()) return Result::kBusy;
       settings_.store();
       return Result::kOk;

@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from softcrawl import LinkError, RobotError
+from softcrawl._files.loading import load_robot
+from softcrawl._protocol import messages
+from softcrawl._protocol.rig import RIG_SETTINGS
 
 CHARTS = json.loads(
     (Path(__file__).parents[2] / "host/tests/data/crawler-reference.json").read_text()
@@ -157,6 +160,30 @@ def test_nothing_but_release_lets_go(new_lab):
     crawler.release()
     lab.wait(1)
     assert (lab.relays_on(), lab.plant.fallen) == (set(), True)
+
+
+def test_settings_left_half_sent_bar_arming_and_storing_but_not_a_release(make_lab):
+    lab = make_lab("crawler", **WALL)
+    crawler = lab.connect()
+    crawler.grip()
+    crawler.stop()
+    crawler._command(messages.STAGE, RIG_SETTINGS.struct.size - 100, tail=b"\xff" * 30)
+    for call in (crawler.forward, crawler.store):
+        with pytest.raises(RobotError, match="no settings"):
+            call()
+    assert lab.relays_on() >= HOLDING
+    crawler.release()
+    assert lab.relays_on() & HOLDING == set()
+
+
+def test_the_longest_tables_that_the_manual_allows_fit(new_lab):
+    charts = load_robot("crawler").file.model_dump()["wall_gaits"]
+    slow = {
+        g: {k: "".join(3 * c for c in row) for k, row in rows.items()} for g, rows in charts.items()
+    }
+    lab = new_lab("sim", "crawler", wall_gaits=slow, timing__slot_s=1 / 3, **WALL)
+    lab.connect().forward()
+    assert lab.plant.x_m == pytest.approx(0.0572, rel=0.01)
 
 
 def test_on_level_ground_a_clean_finish_releases_and_a_fault_holds(make_lab):

@@ -78,3 +78,25 @@ def test_a_multiplexer_that_restarts_or_was_left_elsewhere_is_set_again(make_lab
     lab.after(1, lambda: setattr(lab.bench, "mux_channels", 0))
     lab.connect().forward()
     assert lab.bench.mux_channels == 1 << 5
+
+
+@pytest.mark.parametrize(
+    ("name", "attribute", "value", "within_s"),
+    [
+        ("mprls", "stuck_status", 0x20, 0.15),
+        ("mprls", "stuck_status", 0x04, 0.15),
+        ("mpx5050", "plugged", False, 0.04),
+    ],
+)
+def test_the_rate_and_the_time_to_shut_the_valve(make_lab, name, attribute, value, within_s):
+    lab = make_lab(sensor=SENSORS[name])
+    vine = lab.connect()
+    vine.sleep(1.2)
+    before = vine._health["readings"]
+    vine.sleep(2)
+    assert (vine._health["readings"] - before) / 2 > 100
+    broken_s = lab.now_s + 0.5
+    lab.after(0.5, lambda: setattr(lab.world.sensors[0], attribute, value))
+    with pytest.raises(RobotError):
+        vine.forward()
+    assert lab.pulses(4)[0][1] - broken_s <= within_s

@@ -66,7 +66,8 @@ def build_shim(*extra_flags: str) -> Path:
 @functools.cache
 def _load_library() -> ctypes.CDLL:
     try:
-        library = ctypes.CDLL(str(build_shim()))
+        # PyDLL keeps Python's lock, so that no other thread meets the bench in mid-change.
+        library = ctypes.PyDLL(str(build_shim()))
     except OSError as error:
         raise ToolError(f"The emulator does not load ({error}). {_INSTALL}") from None
     library.uno_create.restype = ctypes.c_void_p

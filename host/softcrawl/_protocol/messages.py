@@ -1,7 +1,7 @@
 """The messages and codes that every sketch shares.
 
 `scripts/generate.py` writes the firmware's header and the manual's tables from this module and
-from each robot's own. A change to any layout needs a new PROTOCOL_VERSION.
+from each robot's own. A change to any layout or code needs a new PROTOCOL_VERSION.
 """
 
 from softcrawl._protocol.faults import Fault
