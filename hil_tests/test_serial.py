@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -21,11 +22,16 @@ STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
 def start(tmp_path):
     started = []
 
-    def start(*arguments):
+    def start(*arguments, stderr=None):
         command = [sys.executable, *arguments]
         started.append(
             subprocess.Popen(
-                command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, process_group=0
+                command,
+                cwd=tmp_path,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                text=True,
+                process_group=0,
             )
         )
         return started[-1]
@@ -44,7 +50,7 @@ def until(condition):
 
 
 def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
-    emulator = start("-m", "softcrawl", "emulate", "vine", "--blank")
+    emulator = start("-m", "softcrawl", "emulate", "vine", "--blank", stderr=subprocess.STDOUT)
     port = emulator.stdout.readline().strip()
     assert (
         f"softcrawl flash vine --port {port}"
@@ -59,6 +65,9 @@ def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
         (model["x_m"], model["y_m"]), abs=0.001
     )
     assert "kPa gauge" in run.stderr
+    emulator.terminate()
+    true_pose = re.search(r"x (\S+) m, y (\S+) m", emulator.communicate()[0]).groups()
+    assert [*map(float, true_pose)] == pytest.approx([model["x_m"], model["y_m"]], abs=0.002)
     cli("export", "a.mcap", "--csv", "a.csv")
     with open(tmp_path / "a.csv", newline="") as file:
         growing = [

@@ -1,4 +1,5 @@
 import csv
+import importlib.metadata
 
 import pytest
 
@@ -21,6 +22,11 @@ def test_17_modules_agree_with_the_model_and_stay_in_band(cli, tmp_path, on):
         ]
     assert len(growing) == pytest.approx(17 * 265, abs=15)
     assert 11 <= min(growing) <= max(growing) <= 13.5
+
+
+def test_the_version_is_the_packages_and_no_arguments_give_help(cli):
+    assert cli("--version").stdout == f"softcrawl {importlib.metadata.version('softcrawl')}\n"
+    assert "softcrawl demo" in cli().stdout
 
 
 def test_init_gives_a_file_that_runs_and_whose_angles_count(cli, tmp_path):
@@ -73,6 +79,8 @@ def test_a_fault_exits_1_with_its_name_and_the_pose(cli):
         (["run", "vine"], "STEPS"),
         (["report", "none.mcap"], "cannot be read"),
         (["report", __file__], "not a softcrawl recording"),
+        (["zero", "crawler", "--on", "sim"], "nothing to zero"),
+        (["release", "vine", "--on", "sim"], "use `stop`"),
         (["vent", "vine", "--on", "sim"], "no vent valve"),
     ],
 )

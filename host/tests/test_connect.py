@@ -78,6 +78,17 @@ def test_a_fault_that_no_call_met_is_told_on_closing(new_lab, caplog):
     assert "Fault button" in caplog.text
 
 
+def test_a_fault_seen_in_the_state_can_be_cleared(new_lab):
+    lab = new_lab("sim")
+    vine = lab.connect()
+    vine.inflate()
+    lab.press(0.1)
+    assert vine.state.fault == "button"
+    vine.clear()
+    vine.forward()
+    assert lab.plant.length_m == pytest.approx(0.053, abs=0.001)
+
+
 def test_a_closed_robot_refuses_verbs():
     vine = softcrawl.connect("vine")
     vine.close()

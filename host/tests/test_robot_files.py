@@ -66,6 +66,7 @@ def test_missing_keys_keep_the_presets_values(load):
         ("[pressure]\nhigh_kpa = 20", r"not below pressure\.trip_kpa"),
         ("[pressure]\nlow_kpa = 11500", "from 1 to 40"),
         ("[pressure]\nlow_kpa = nan", "from 1 to 40"),
+        ("[steering]\nturn_s = '4.8 s'", "is text"),
         ("[steering]\nturn_s = 4800", "from 0.01 to 30"),
         ("[steering]\ndeflate_s = -1", "from 0 to 30"),
         ("[sensor]\naddress = 76", "0x76 or 0x77"),

@@ -30,7 +30,7 @@ def _top(
 
 
 def make_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_top)
     driving = (run.run, board.build, board.flash, *service.COMMANDS)
     for command in (files.init, *driving, files.report, files.export, gauge.gauge):
@@ -43,9 +43,12 @@ def make_app() -> typer.Typer:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends a run as cleanly as Ctrl-C
-    console.begin(as_json="--json" in sys.argv[1:])
+    arguments = sys.argv[1:]
+    if arguments in ([], ["model"]):
+        arguments.append("--help")
+    console.begin(as_json="--json" in arguments)
     try:
-        status = make_app()(prog_name="softcrawl", standalone_mode=False)
+        status = make_app()(arguments, prog_name="softcrawl", standalone_mode=False)
     except SoftcrawlError as error:
         console.fail(str(error), error.fault)
         status = 2 if isinstance(error, InputError) else 1

@@ -9,7 +9,7 @@ from softcrawl._cli import console
 from softcrawl._cli.options import Json, Set, Steps, load
 from softcrawl._errors import InputError
 
-app = typer.Typer(help="Evaluate a model, with no firmware.", no_args_is_help=True)
+app = typer.Typer(help="Evaluate a model, with no firmware.")
 
 
 @app.command()
@@ -21,7 +21,7 @@ def vine(
     assignments: Set = None,
     as_json: Json = False,
 ) -> None:
-    """The tip and the strap load of a vine that has grown through some steps."""
+    """A vine's tip and strap load after some steps."""
     from softcrawl._files.steps import parse_steps
     from softcrawl._files.vine import VineFile
     from softcrawl._robots import vine_plan

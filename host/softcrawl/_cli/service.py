@@ -49,7 +49,10 @@ def vent(robot: Robot, on: On = "auto", assignments: Set = None, as_json: Json =
     """Let the air out through the vent valves."""
     with _open(robot, on, "vent", assignments) as board:
         board.vent()
-    console.result(f"Vented: {board._reading()}.", pressure_kpa=board.state.pressure_kpa)
+    console.result(
+        f"Vented: {board._reading() or 'with no sensor to confirm it'}.",
+        pressure_kpa=board.state.pressure_kpa,
+    )
 
 
 def zero(

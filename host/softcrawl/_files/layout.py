@@ -8,7 +8,7 @@ from typing import Any
 from softcrawl._errors import InputError
 from softcrawl._files.gaits import Gait, encode_gait, longest_run
 from softcrawl._files.parts import Channel, Input, Output, Value
-from softcrawl._files.sections import Problem, RobotFile
+from softcrawl._files.sections import Problem, RobotFile, Telemetry, between
 from softcrawl._protocol import rig
 from softcrawl._protocol.rig import MAX_OUTPUTS, NO_INDEX, ChannelFlag, OutputFlag
 
@@ -142,10 +142,16 @@ def _loop(channel: Channel) -> dict[str, int]:
     }
 
 
+class GaitTelemetry(Telemetry):
+    rate_hz: float = between(10, 100)  # a sample takes two frames
+
+
 class GaitFile(RobotFile):
     """The file of a robot that runs on the rig's engine."""
 
     settings_record = rig.RIG_SETTINGS
+
+    telemetry: GaitTelemetry
 
     def layout(self) -> Layout:
         raise NotImplementedError
@@ -155,8 +161,3 @@ class GaitFile(RobotFile):
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | self.layout().settings()
-
-    def problems(self) -> Iterator[Problem]:
-        yield from super().problems()
-        if self.telemetry.rate_hz > 100:
-            yield Problem("telemetry.rate_hz", "is more than this robot's line carries. Give 100.")

@@ -171,4 +171,6 @@ def _explain(root: type[Section], details: ErrorDetails) -> Problem:
     if details["type"] == "missing":
         return Problem(dotted, f"is missing. Give {section.allowed(key)}.")
     reason = str(details.get("ctx", {}).get("error", "")) or "is not allowed"
+    if isinstance(details["input"], str) and details["type"] in ("float_type", "int_type"):
+        reason = "is text, in quotes or with a unit"
     return Problem(dotted, f"{shown(details['input'])} {reason}. Give {section.allowed(key)}.")

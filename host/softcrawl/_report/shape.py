@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from softcrawl._pose import Pose
 
-_WIDTH_PX, _MAX_HEIGHT_PX, _MARGIN_PX = 900, 520, 46
+_WIDTH_PX, _MAX_HEIGHT_PX, _MARGIN_PX = 900, 520, 60
 
 
 def growing_shape(

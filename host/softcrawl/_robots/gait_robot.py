@@ -109,6 +109,14 @@ class GaitRobot(Robot[StateT]):
                 f"`softcrawl zero {self._target} --force`."
             )
 
+    def zero(self, *, force: bool = False) -> None:
+        """As for every robot, if it has a sensor."""
+        if not self._layout.channels:
+            raise InputError(
+                f"{self._loaded.source}: has no pressure sensor, so there is nothing to zero."
+            )
+        super().zero(force=force)
+
     def _vents_every_channel(self) -> bool:
         return False
 
@@ -186,12 +194,12 @@ class GaitRobot(Robot[StateT]):
         parts = [
             f"{name} {'no reading' if kpa is None else f'{kpa:z.2f}'}" for name, kpa in readings
         ]
-        return ", ".join(parts) + " kPa gauge" if parts else "it has no sensor"
+        return ", ".join(parts) + " kPa gauge" if parts else ""
 
     def _status(self) -> str:
         state = self._state
         where = f"slot {state.slot}" if state.slot else state.phase
-        return f"{where}  {self._reading() if state.pressure_kpa else ''}".rstrip()
+        return f"{where}  {self._reading()}".rstrip()
 
     def _remarks(self) -> list[str]:
         if not self._state.holding:

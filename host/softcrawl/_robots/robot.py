@@ -83,6 +83,7 @@ class Robot(Connection[StateT]):
         """Clear the latched fault. Nothing starts."""
         self._command(messages.CLEAR)
         self._await_sample()
+        self._armed &= self._mode == Mode.HOST  # the fault may have been seen only in the state
 
     def zero(self, *, force: bool = False) -> None:
         """Stop, and take the present pressure as ambient. Every chamber must be open to the air.
