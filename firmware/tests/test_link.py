@@ -188,3 +188,14 @@ def test_a_restart_in_mid_run_is_reported_and_restarts_nothing(lab):
     lab.wait(2)
     assert lab.vine_is_safe()
     assert len(lab.pulses(5)) == 1
+
+
+def test_the_watchdog_ends_a_hang_within_300_ms(new_lab):
+    lab = new_lab("emu")
+    vine = lab.connect()
+    hung_s = lab.now_s + 1
+    lab.after(1, lab.board.hang)
+    with pytest.raises(LinkError, match="restarted"):
+        vine.forward()
+    ((_, shut_s),) = lab.pulses(4)
+    assert 0.2 < shut_s - hung_s < 0.3

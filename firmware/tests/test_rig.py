@@ -231,7 +231,14 @@ def test_pid_makes_up_for_a_leak_for_longer_than_the_fill_limit(new_lab):
     assert lab.chamber_kpa(0) == pytest.approx(15, abs=0.1)
 
 
-@pytest.mark.parametrize("sensor", [{"type": "mprls"}, {"type": "mpx5050", "pin": "A1"}])
+@pytest.mark.parametrize(
+    "sensor",
+    [
+        {"type": "mprls"},
+        {"type": "mpx5050", "pin": "A1"},
+        {"type": "analog", "pin": "A1", "kpa_per_v": 25, "zero_v": 2.5},
+    ],
+)
 @pytest.mark.parametrize("normally_open", [False, True])
 def test_vacuum_and_venting_after_a_fault(new_lab, normally_open, sensor):
     channel = {

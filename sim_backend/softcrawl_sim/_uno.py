@@ -38,6 +38,9 @@ class EmulatedUno:
     def reset(self, external: bool) -> None:
         self._library.uno_reset(self._uno, external)
 
+    def hang(self) -> None:
+        self._library.uno_hang(self._uno)
+
     def deepest_stack_bytes(self) -> int:
         """Since the first call, which starts the watch."""
         return max(_RAM_END - int(self._library.uno_lowest_stack(self._uno)), 0)

@@ -20,7 +20,7 @@ class Sensor(Section):
     mux_channel: int | None = whole(0, 7, None)
     mux_address: int = whole(0x70, 0x77, 0x70, "0x70 to 0x77")
     pin: AnalogPin = None
-    kpa_per_v: float | None = between(0.5, 400, None)
+    kpa_per_v: float | None = between(-400, 400, None)
     zero_v: float = between(0.1, 4.9, 0.2)
     ambient_tolerance_kpa: float = between(0.4, 10, 1.0)
 
@@ -39,8 +39,9 @@ class Sensor(Section):
 
     def slope_kpa_per_v(self, vacuum: bool) -> float:
         """An MPX part reads vacuum on its other port, where it gives the same rising voltage."""
-        slope = _KPA_PER_V.get(self.type) or self.kpa_per_v or 0.0
-        return -slope if vacuum and (self.type != "analog" or self.zero_v < 1) else slope
+        if self.type == "analog":
+            return self.kpa_per_v or 0.0
+        return _KPA_PER_V.get(self.type, 0.0) * (-1 if vacuum else 1)
 
     def reach_kpa(self, vacuum: bool) -> float:
         """The most gauge pressure, or vacuum, that it can tell at sea level."""
@@ -62,8 +63,8 @@ class Sensor(Section):
         analog = self.kind is SensorKind.ANALOG
         if analog and self.pin is None:
             yield Problem(f"{key}.pin", f'an {self.type} sensor needs one. Give "A0" to "A3".')
-        if self.type == "analog" and self.kpa_per_v is None:
-            yield Problem(f"{key}.kpa_per_v", "is missing. Take it from the sensor's data sheet.")
+        if self.type == "analog" and abs(self.kpa_per_v or 0) < 0.5:
+            yield Problem(f"{key}.kpa_per_v", "is missing or too small. See the data sheet.")
         unused = ["address", "mux_channel"] if analog else ["pin"]
         for name in unused + ["kpa_per_v"] * (self.type != "analog"):
             if getattr(self, name) is not None:
@@ -73,7 +74,7 @@ class Sensor(Section):
             yield Problem(f"{key}.address", f"a {self.type} is never there. Give {known}.")
 
     def trip_problems(self, key: str, trip_kpa: float, vacuum: bool = False) -> Iterator[Problem]:
-        if 0 < self.reach_kpa(vacuum) < trip_kpa:
+        if self.reach_kpa(vacuum) < trip_kpa:
             yield Problem(
                 key,
                 f"a trip at {trip_kpa:g} kPa is past the {self.reach_kpa(vacuum):.0f} kPa that "

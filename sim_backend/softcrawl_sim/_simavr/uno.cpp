@@ -39,6 +39,15 @@ class Uno {
     return true;
   }
 
+  // Sends the program into an endless loop, in the last word below the bootloader.
+  void hang() {
+    avr_t* avr = chip_.avr;
+    avr->pc = kBootloader - 2;
+    avr->flash[avr->pc] = 0xFF;
+    avr->flash[avr->pc + 1] = 0xCF;
+    avr->state = cpu_Running;
+  }
+
   // The first call begins watching, which makes the emulation slower.
   int lowest_stack() {
     watch_stack_ = true;
@@ -106,5 +115,6 @@ Uno* uno_create(softcrawl_sim::Wires* wires, const uint8_t* flash) { return new 
 void uno_destroy(Uno* uno) { delete uno; }
 void uno_reset(Uno* uno, int external) { uno->reset(external); }
 int uno_run_until(Uno* uno, int64_t end_ns) { return uno->run_until(end_ns); }
+void uno_hang(Uno* uno) { uno->hang(); }
 int uno_lowest_stack(Uno* uno) { return uno->lowest_stack(); }
 }
