@@ -8,14 +8,20 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from softcrawl._files.loading import load_robot
 from softcrawl._link.link import Link
 from softcrawl._robots.connecting import ROBOTS
 from softcrawl_sim._ports import flashed_port, new_port
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
 
 

@@ -3,12 +3,12 @@
 import itertools
 import struct
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from softcrawl._protocol import frames, messages, rig, vine
 
-many = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+many = settings(max_examples=150)
 SMALL = st.integers(0, 3)
 
 

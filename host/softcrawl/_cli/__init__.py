@@ -42,7 +42,9 @@ def make_app() -> typer.Typer:
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends a run as cleanly as Ctrl-C
+    # Either ends a run cleanly, even in a script's background job, where SIGINT starts out ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     arguments = sys.argv[1:]
     if arguments in ([], ["model"]):
         arguments.append("--help")
