@@ -133,11 +133,25 @@ Fault Rig::control(Mode, uint32_t now_us) {
   return Fault::kNone;
 }
 
+TargetSet Rig::valves_of(uint8_t channel) const {
+  const ChannelWiring& wiring = settings_.wiring.channels[channel];
+  const OutputSet vent = wiring.vent == kNoIndex ? 0 : 1u << wiring.vent;
+  return 1u << wiring.fill | vent;
+}
+
 bool Rig::play_slot(uint32_t now_us) {
   const Gait gait = player_.gait();
   const bool playing = player_.running() && !player_.paused();
   const TargetSet targets = playing ? gait.targets() : 0;
-  TargetSet let_go = gait_targets_ & ~targets;
+  // A gait that drives a channel's valve takes it from the loop. The two would otherwise switch it
+  // off and on in one pass, and so restart its time limit for ever.
+  for (uint8_t i = 0; i < channel_count(); ++i) {
+    if (channels_[i].active() && (targets & valves_of(i))) {
+      channels_[i].forget();
+      gait_targets_ |= valves_of(i);
+    }
+  }
+  const TargetSet let_go = gait_targets_ & ~targets;
   gait_targets_ = targets;
   // First what goes off, for the interlocks' sake.
   for (uint8_t pass = 0; pass < 2; ++pass) {

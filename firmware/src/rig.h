@@ -66,6 +66,7 @@ class Rig {
   // Gives the channel's index too.
   Fault obstacle(uint8_t* channel) const;
   Fault blame(uint8_t target, Fault fault);
+  TargetSet valves_of(uint8_t channel) const;
   bool play_slot(uint32_t now_us);
   bool drive_target(uint8_t target, uint16_t value, uint32_t now_us);
   Fault follow(uint32_t now_us);

@@ -40,11 +40,14 @@ Answer Rig::command(Id id, Bytes body, Mode mode, uint32_t now_us) {
 }
 
 bool Rig::in_use(uint8_t target) const {
-  if (player_.running() && (player_.gait().targets() >> target & 1)) return true;
-  if (target >= kMaxOutputs) return trajectory_.channels() >> (target - kMaxOutputs) & 1;
+  const TargetSet played = player_.running() ? player_.gait().targets() : 0;
+  if (played >> target & 1) return true;
+  if (target >= kMaxOutputs) {
+    const uint8_t channel = target - kMaxOutputs;
+    return (played & valves_of(channel)) || (trajectory_.channels() >> channel & 1);
+  }
   for (uint8_t i = 0; i < channel_count(); ++i) {
-    const ChannelWiring& wiring = settings_.wiring.channels[i];
-    if (channels_[i].active() && (target == wiring.fill || target == wiring.vent)) return true;
+    if (channels_[i].active() && (valves_of(i) >> target & 1)) return true;
   }
   return false;
 }

@@ -154,6 +154,18 @@ def test_a_loop_or_gait_keeps_its_outputs(make_lab):
         rig.pressure("a", 3)
 
 
+def test_a_gait_takes_a_valve_from_its_loop(make_lab):
+    lab = make_lab("rig")
+    rig = lab.connect()
+    rig.pressure("chamber", 25)
+    rig.start("wave")
+    rig.sleep(4.1)
+    assert rig.state.setpoint_kpa == {"chamber": None}
+    assert [end - start for start, end in lab.pulses(4)[:2]] == pytest.approx([0.5, 0.5], abs=0.05)
+    with pytest.raises(RobotError, match="driving it"):
+        rig.pressure("chamber", 5)
+
+
 def test_a_gait_sets_outputs_and_set_points_and_lets_them_go(make_lab):
     lab = make_lab(FULL, gaits__sway__slot_s=1.5, outputs__horn__max_on_s=2)
     rig = lab.connect()
