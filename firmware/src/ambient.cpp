@@ -41,12 +41,11 @@ void Ambient::forget_trend() {
 }
 
 Result Ambient::can_zero(bool force) const {
-  const int32_t mean_pa = mean_pa_;
   if (!steady() && !drifting()) return Result::kBusy;
   if (!force) {
-    const bool holds_air = inflated_ && filled_pa(mean_pa) >= kEmptyPa;
-    if (holds_air || mean_pa > kHighestAmbientPa) return Result::kInflated;
-    if (drifting() || mean_pa < kLowestAmbientPa) return Result::kUnsteady;
+    const bool holds_air = inflated_ && filled_pa(mean_pa_) >= kEmptyPa;
+    if (holds_air || mean_pa_ > kHighestAmbientPa) return Result::kInflated;
+    if (drifting() || mean_pa_ < kLowestAmbientPa) return Result::kUnsteady;
   }
   return Result::kOk;
 }

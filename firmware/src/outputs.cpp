@@ -53,16 +53,14 @@ void Outputs::rest(uint8_t index, uint32_t now_us) {
   if (!set(index, rest_value(index), now_us)) set(index, 0, now_us);
 }
 
-void Outputs::rest_all(bool holds, uint32_t now_us) {
-  holds_ = holds;
+void Outputs::arm(uint32_t now_us) {
+  holds_ = !settings_.grounded;
   // Off before on, for the interlocks' sake. An output that stays on does not blink.
   for (uint8_t index = 0; index < count(); ++index) {
     if (rest_value(index) == 0) set(index, 0, now_us);
   }
   for (uint8_t index = 0; index < count(); ++index) rest(index, now_us);
 }
-
-void Outputs::arm(uint32_t now_us) { rest_all(!settings_.grounded, now_us); }
 
 void Outputs::release(uint32_t now_us) {
   holds_ = false;

@@ -48,7 +48,6 @@ class Outputs {
  private:
   uint8_t count() const { return settings_.wiring.output_count; }
   const RigOutput& output(uint8_t index) const { return settings_.wiring.outputs[index]; }
-  void rest_all(bool holds, uint32_t now_us);
   void write(uint8_t index, uint8_t value);
 
   const RigSettings& settings_;

@@ -257,7 +257,7 @@ void Rig::send_sample(const Status& status, bool attached) const {
     const int32_t absolute_pa = attached && i < channel_count() ? sensors_[i].absolute_pa() : 0;
     const int32_t ambient_pa = channels_[i].ambient.pa();
     const bool known = absolute_pa != 0 && ambient_pa != 0;
-    // A float multiplies in a tenth of the time that a long divides.
+    // Multiplied, because the AVR has no divide instruction.
     const float units = (absolute_pa - ambient_pa) * (1.0f / kPressureUnitPa);
     sample.pressures[i] = known && units < kNoPressure
                               ? static_cast<int16_t>(units + (units < 0 ? -0.5f : 0.5f))

@@ -1,5 +1,4 @@
-// A continuous servo that pays out the tube. Length is counted in servo frames: nothing measures
-// it.
+// A continuous servo that pays out the tube. Nothing measures length: it counts servo frames.
 #pragma once
 
 #include "hardware.h"

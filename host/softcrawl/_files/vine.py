@@ -74,6 +74,11 @@ class Winch(Section):
     run_us: int = whole(500, 2500)
     speed_mm_per_s: float = between(2, 200)
 
+    @property
+    def frame_um(self) -> int:
+        """The growth in one servo frame."""
+        return round(self.speed_mm_per_s * SERVO_FRAME_US / 1e3)
+
 
 class Tube(Section):
     length_m: float = between(0.05, 100)
@@ -194,7 +199,7 @@ class VineFile(RobotFile):
             "winch": {
                 "stop_us": winch.stop_us,
                 "run_us": winch.run_us,
-                "frame_um": round(winch.speed_mm_per_s * SERVO_FRAME_US / 1e3),
+                "frame_um": winch.frame_um,
                 "tube_um": round(self.tube.length_m * 1e6),
             },
             "growth_pa": _thousandths(pressure.growth_kpa),

@@ -77,3 +77,7 @@ class Message(Record):
         super().__init__(name, meaning, *fields)
         self.id = id
         self.tail = tail  # what any bytes after the fields are; empty if none may follow
+
+    def matches(self, payload: bytes) -> bool:
+        """Whether a payload from the board is this message, whole."""
+        return payload[0] == self.id and len(payload) == self.struct.size + 1

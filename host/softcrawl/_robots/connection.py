@@ -155,11 +155,10 @@ class Connection(ABC, Generic[StateT]):
             raise self._fault_error(Fault(self._fault), latched=True)
         raise RobotError(f"The board refused `{message.name}`: {answer.result.meaning}.")
 
-    def _wait_for(self, done: Callable[[], bool], limit_s: float) -> bool:
+    def _wait_for(self, done: Callable[[], bool], limit_s: float) -> None:
         deadline_s = self._link.port.now_s() + limit_s
         while not done() and self._link.port.now_s() < deadline_s:
             self._link.wait(0.01)
-        return done()
 
     def _await_sample(self) -> None:
         """Wait for a sample that is newer than the last answer."""
@@ -181,9 +180,8 @@ class Connection(ABC, Generic[StateT]):
     # Telemetry and recording
 
     def _take_telemetry(self, payload: bytes) -> None:
-        sample = self._sample
-        if payload[0] == sample.id and len(payload) == sample.struct.size + 1:
-            values = sample.struct.unpack_from(payload, 1)
+        if self._sample.matches(payload):
+            values = self._sample.struct.unpack_from(payload, 1)
             if self._timeline.add(values[0], values[1]):
                 self._mode, self._fault, self._saving = values[2:5]
                 self._values = values
@@ -191,7 +189,7 @@ class Connection(ABC, Generic[StateT]):
                 self._samples += 1  # last: another thread may be waiting on it
                 if self._recorder is not None:
                     self._recorder.write("state", self._timeline.time_s, vars(self._state))
-        elif payload[0] == messages.HEALTH.id and len(payload) == messages.HEALTH.struct.size + 1:
+        elif messages.HEALTH.matches(payload):
             self._health = messages.HEALTH.unpack(payload[1:])
             self._record("health", self._health)
             self._record_pose()

@@ -14,6 +14,7 @@ from softcrawl._protocol import rig as protocol
 from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Result
 from softcrawl._protocol.rig import MIN_SLOT_MS, NO_INDEX, Activity
+from softcrawl._protocol.schema import Message
 from softcrawl._robots.connection import SETTLE_S
 from softcrawl._robots.gait_state import SampleDecoder, _GaitState
 from softcrawl._robots.robot import POLL_S, Robot
@@ -89,7 +90,7 @@ class GaitRobot(Robot[StateT]):
                 f"{self._loaded.source}: no channel has a vent, so the robot is stopped but not "
                 "vented. Let the air out by hand."
             )
-        round_s = min(_VENT_ROUND_S, *(0.9 * (layout.limit_s(n) or 60) for n in layout.vents), 60)
+        round_s = min([_VENT_ROUND_S, *(0.9 * s for n in layout.vents if (s := layout.limit_s(n)))])
         with self._acting("vent"):
             left_kpa = float("inf")
             for _ in range(_VENT_ROUNDS):
@@ -121,9 +122,14 @@ class GaitRobot(Robot[StateT]):
         return False
 
     def _play(self, gait: str, cycles: int) -> None:
-        gait = self._name(gait, self._layout.gaits, "gait")
-        check_amount(gait, cycles)
-        self._run([Step(gait, cycles)])
+        self._step(self._name(gait, self._layout.gaits, "gait"), cycles)
+
+    def _enqueue(self, message: Message, *values: int, tail: bytes = b"", retry_s: float) -> None:
+        """Send a command until the board's queue has room, for as long as the robot runs."""
+        while (answer := self._link.command(message, *values, tail=tail)).result is Result.BUSY:
+            self._check_running()
+            self._link.pause(retry_s)
+        self._expect(message, answer)
 
     def _name(self, name: str, known: Collection[str], kind: str) -> str:
         if str(name).lower() not in known:
@@ -171,10 +177,7 @@ class GaitRobot(Robot[StateT]):
             return
         # The next gait waits on the board, so that it starts on this one's last edge.
         order = self._index(following.verb), int(following.amount), 0, False
-        while (answer := self._link.command(protocol.PLAY, *order)).result is Result.BUSY:
-            self._check_running()
-            self._link.pause(POLL_S)
-        self._expect(protocol.PLAY, answer)
+        self._enqueue(protocol.PLAY, *order, retry_s=POLL_S)
         self._await_sample()
         plays = self._field("plays")
         self._finish(lambda: self._field("plays") != plays or self._idle())

@@ -65,7 +65,7 @@ class SampleDecoder:
         self._cycles = 0
 
     def take_io(self, payload: bytes) -> None:
-        if payload[0] == RIG_IO.id and len(payload) == RIG_IO.struct.size + 1:
+        if RIG_IO.matches(payload):
             self._io = RIG_IO.struct.unpack_from(payload, 1)
 
     def inputs(self) -> dict[str, float]:

@@ -57,8 +57,7 @@ class Rig(GaitRobot[RigState]):
             self._drive(name, protocol.SET, self._layout.targets[name], byte, round(seconds * 1e3))
             if wait:
                 self._sleep(max(seconds - (self._link.port.now_s() - start_s), 0))
-                rest = self._state.outputs[name] != shown_value
-                self._wait_for(lambda: rest or self._state.outputs[name] != shown_value, 0.25)
+                self._wait_for(lambda: self._state.outputs[name] != shown_value, 0.25)
 
     def pressure(self, name: str, kpa: Value) -> None:
         """Give a channel a gauge set-point, and return at once. None turns its loop off."""
@@ -81,13 +80,7 @@ class Rig(GaitRobot[RigState]):
         with self._acting("follow"):
             for mask, last, piece in trajectory.pieces(self._layout, points):
                 self._arm()
-                send = functools.partial(
-                    self._link.command, protocol.STREAM, mask, last, tail=piece
-                )
-                while (answer := send()).result is Result.BUSY:
-                    self._check_running()
-                    self._link.pause(0.015)
-                self._expect(protocol.STREAM, answer)
+                self._enqueue(protocol.STREAM, mask, last, tail=piece, retry_s=0.015)
             self._finish(lambda: self._state.phase != Activity.FOLLOWING.label)
 
     def __getattr__(self, name: str) -> Callable[..., None]:

@@ -181,6 +181,11 @@ class Robot(Connection[StateT]):
             self._check_not_stopped(stops)
             self._do(step, *steps[self._step_number + 1 : self._step_number + 2])
 
+    def _step(self, verb: str, count: int) -> None:
+        """What a verb's method does."""
+        check_amount(verb, count)
+        self._run([Step(verb, count)])
+
     def _do(self, step: Step, next_step: Step | None = None) -> None:
         check_amount(*step)
         self._next_step = next_step

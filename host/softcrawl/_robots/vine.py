@@ -7,7 +7,7 @@ from typing import Any
 from softcrawl._errors import InputError, RobotError
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import Step, check_amount
+from softcrawl._files.steps import Step
 from softcrawl._files.vine import PAIRS, VineFile
 from softcrawl._link.port import Port
 from softcrawl._pose import Pose
@@ -44,23 +44,23 @@ class Vine(Robot[VineState]):
 
     def forward(self, modules: int = 1) -> None:
         """Grow straight."""
-        self._grow("forward", modules)
+        self._step("forward", modules)
 
     def left(self, modules: int = 1) -> None:
         """Grow modules that turn left, each with four pairs of straps opened."""
-        self._grow("left", modules)
+        self._step("left", modules)
 
     def right(self, modules: int = 1) -> None:
         """Grow modules that turn right, each with four pairs of straps opened."""
-        self._grow("right", modules)
+        self._step("right", modules)
 
     def slight_left(self, modules: int = 1) -> None:
         """Grow modules that turn left, each with two pairs of straps opened."""
-        self._grow("slight-left", modules)
+        self._step("slight-left", modules)
 
     def slight_right(self, modules: int = 1) -> None:
         """Grow modules that turn right, each with two pairs of straps opened."""
-        self._grow("slight-right", modules)
+        self._step("slight-right", modules)
 
     def inflate(self) -> None:
         """Arm, and return when the body is in its band. It stays there until `stop`."""
@@ -94,10 +94,6 @@ class Vine(Robot[VineState]):
             self._command(protocol.REWOUND)
             self._await_sample()
 
-    def _grow(self, verb: str, modules: int) -> None:
-        check_amount(verb, modules)
-        self._run([Step(verb, modules)])
-
     @classmethod
     def _check_steps(cls, file: RobotFile, steps: Sequence[Step]) -> None:
         assert isinstance(file, VineFile)
@@ -106,7 +102,7 @@ class Vine(Robot[VineState]):
     def _prepare(self, steps: Sequence[Step]) -> None:
         self._check_steps(self._file, steps)
         # As the board counts: a module that has been begun, or had its ring opened, is used.
-        slack_m = (self._file.settings()["winch"]["frame_um"] - 0.5) / 1e6
+        slack_m = (self._file.winch.frame_um - 0.5) / 1e6
         begun = math.ceil((self._body.length_m - slack_m) / self._file.tube.module_mm * 1e3)
         grown = self._body.pairs + [0] * (begun - len(self._body.pairs))
         room = max(vine_plan.tube_modules(self._file) - len(grown), 0)
