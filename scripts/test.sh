@@ -4,7 +4,8 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 export SKBUILD_CMAKE_DEFINE=SOFTCRAWL_WERROR=ON
-set_up '.[dev]' gcc-avr avr-libc arduino-core-avr avrdude libsimavr-dev
+set_up '.[dev]' gcc-avr avr-libc arduino-core-avr avrdude libsimavr-dev \
+  gcc-arm-none-eabi arduino-builder chromium
 
 ruff check .
 ruff format --check .

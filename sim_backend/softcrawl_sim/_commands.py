@@ -81,3 +81,6 @@ def emulate(
         console.note(f"An emulated Uno is on {server.path}. Ctrl-C ends it.")
         server.serve(threading.Event())
     console.note(f"Pose (simulated): {port.simulated_pose()}.")
+
+
+COMMANDS = (demo, emulate)

@@ -3,7 +3,8 @@
 import heapq
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Protocol
 
 from softcrawl._files.loading import Loaded
@@ -86,12 +87,16 @@ class VirtualPort(Port):
         with self._lock:
             return self.world.pose()
 
+    def simulated_faults(self) -> Mapping[str, Callable[[], None]]:
+        return {name: partial(self.at, 0, act) for name, act in _faults.available(self).items()}
+
     def check_simulation(self) -> None:
         self.world.check()
 
     def at(self, time_s: float, action: Callable[[], None]) -> None:
         """Do something to the world when the port's clock gets there."""
-        heapq.heappush(self._events, (round(time_s * 1e9), next(self._event_numbers), action))
+        with self._lock:
+            heapq.heappush(self._events, (round(time_s * 1e9), next(self._event_numbers), action))
 
 
 def new_port(

@@ -3,12 +3,24 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import Annotated, NoReturn
 
 import typer
 
-from softcrawl._cli import board, console, files, gauge, model, run, service
+from softcrawl._cli import (
+    bench,
+    board,
+    console,
+    files,
+    gauge,
+    manual,
+    model,
+    planning,
+    run,
+    service,
+)
 from softcrawl._errors import InputError, SoftcrawlError
 from softcrawl._version import __version__
 
@@ -32,11 +44,13 @@ def _top(
 def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_top)
-    driving = (run.run, board.build, board.flash, *service.COMMANDS)
-    for command in (files.init, *driving, files.report, files.export, gauge.gauge):
-        app.command()(command)
+    commands: list[Callable[..., None]] = [run.run, gauge.gauge]
+    for module in (board, service, manual, files, planning, bench):
+        commands += module.COMMANDS
     for plugin in entry_points(group="softcrawl.commands"):
-        app.command(plugin.name)(plugin.load())
+        commands += plugin.load()
+    for command in commands:
+        app.command()(command)
     app.add_typer(model.app, name="model")
     return app
 

@@ -74,3 +74,6 @@ def flash(
         firmware_version=version,
         flash_bytes=image.flash_bytes,
     )
+
+
+COMMANDS = (build, flash)

@@ -52,3 +52,6 @@ def export(
     console.note(f"Wrote {rows:,} samples to {csv}.")
     if as_json:
         console.result("", out=str(csv), rows=rows)
+
+
+COMMANDS = (init, report, export)

@@ -1,7 +1,7 @@
 """What the link needs of a back end: bytes and a clock."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from softcrawl._pose import Pose
@@ -48,6 +48,10 @@ class Port(ABC):
     def simulated_pose(self) -> Pose | None:
         """Where the robot truly is, which only a simulation knows."""
         return None
+
+    def simulated_faults(self) -> Mapping[str, Callable[[], None]]:
+        """What can be made to go wrong, by name. Nothing, except in a simulation."""
+        return {}
 
     def check_simulation(self) -> None:  # noqa: B027
         """Raise RobotError if the simulated robot has come to grief in a way no sensor shows."""

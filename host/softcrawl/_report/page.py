@@ -118,7 +118,7 @@ def _describe_step(fields: dict[str, Any]) -> str:
         return step
     if "value" in fields:
         return f"{step}: {fields['name']} {'off' if fields['value'] is None else fields['value']}"
-    return f"{step}: {fields['name']} {fields['cycles'] or ''}"
+    return f"{step}: {fields['name']} {fields.get('cycles') or ''}"
 
 
 def _paragraph(text: str, kind: str) -> str:

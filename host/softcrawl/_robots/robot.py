@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from softcrawl._errors import LinkError, RobotError, SoftcrawlError
+from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError, shown, suggest
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import WAIT, Step, check_amount, parse_steps
@@ -62,6 +62,22 @@ class Robot(Connection[StateT]):
             )
             self._link.on_bytes = self._firmata._hear
         return self._firmata
+
+    @property
+    def injectable(self) -> list[str]:
+        """The faults that `inject` takes. There are none on a serial port."""
+        return list(self._link.port.simulated_faults())
+
+    def inject(self, fault: str) -> None:
+        """Make a simulated robot suffer a fault now. Any thread may call it."""
+        self._check_open()
+        faults, name = self._link.port.simulated_faults(), str(fault).lower().replace("_", "-")
+        if not faults:
+            raise InputError("A fault goes only into a simulation. Use sim or emu.")
+        if name not in faults:
+            raise InputError(f"{shown(fault)} is no fault of this robot. {suggest(name, faults)}")
+        self._record("step", {"verb": "inject", "amount": 1, "name": name})
+        faults[name]()
 
     def run(self, steps: str) -> None:
         """Check, then do, steps such as `"forward 3, left, wait 2"` or `"@FILE"`."""

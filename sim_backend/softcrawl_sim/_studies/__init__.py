@@ -1,0 +1,1 @@
+"""Sweeps, searches, and the comparison with the papers."""
