@@ -17,7 +17,8 @@ from softcrawl._protocol.rig import MIN_SLOT_MS, NO_INDEX, Activity
 from softcrawl._protocol.schema import Message
 from softcrawl._robots.connection import SETTLE_S
 from softcrawl._robots.gait_state import SampleDecoder, _GaitState
-from softcrawl._robots.robot import POLL_S, Robot
+from softcrawl._robots.robot import POLL_S
+from softcrawl._robots.uno_robot import UnoRobot
 
 StateT = TypeVar("StateT", bound=_GaitState)
 
@@ -26,7 +27,7 @@ _VENT_ROUNDS = 20
 _EMPTY_KPA = 0.15
 
 
-class GaitRobot(Robot[StateT]):
+class GaitRobot(UnoRobot[StateT]):
     _sample = protocol.RIG_SAMPLE
     _avoid_reset = True
 

@@ -5,7 +5,7 @@ import contextlib
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError, shown, suggest
 from softcrawl._files.loading import Loaded
@@ -15,11 +15,8 @@ from softcrawl._link.port import Port
 from softcrawl._pose import Pose
 from softcrawl._protocol import frames, messages
 from softcrawl._protocol.faults import Fault
-from softcrawl._protocol.messages import Mode, Result
+from softcrawl._protocol.messages import Mode
 from softcrawl._robots.connection import SETTLE_S, Connection, StateT, log
-
-if TYPE_CHECKING:
-    from softcrawl._link.firmata import FirmataBoard
 
 POLL_S = 0.04  # a virtual port's step while the robot moves
 
@@ -33,7 +30,6 @@ class Robot(Connection[StateT]):
         self._stops = self._stops_at_start = 0
         self._step_number = 0
         self._next_step: Step | None = None
-        self._firmata: FirmataBoard | None = None
         self._process = os.getpid()
 
     # What users call
@@ -49,19 +45,6 @@ class Robot(Connection[StateT]):
     @abstractmethod
     def pose(self) -> Pose:
         """Where the robot should be, from what the board has done since connecting."""
-
-    @property
-    def firmata(self) -> "FirmataBoard":
-        """A pyfirmata2 board on the same link, for the pins that the robot does not use."""
-        if self._firmata is None:
-            from softcrawl._link.firmata import FirmataBoard
-
-            self._firmata = FirmataBoard(
-                lambda data: self._command(messages.FIRMATA, tail=data),
-                dict(self._loaded.file.pins()),
-            )
-            self._link.on_bytes = self._firmata._hear
-        return self._firmata
 
     @property
     def injectable(self) -> list[str]:
@@ -101,29 +84,6 @@ class Robot(Connection[StateT]):
         self._await_sample()
         self._armed &= self._mode == Mode.HOST  # the fault may have been seen only in the state
 
-    def zero(self, *, force: bool = False) -> None:
-        """Stop, and take the present pressure as ambient. Every chamber must be open to the air.
-
-        It refuses a chamber that seems to hold air, unless `force` says that it is empty.
-        """
-        self.stop()
-        with self._acting("zero"):
-            deadline_s = self._timeline.time_s + SETTLE_S
-            answer = self._link.command(messages.ZERO, force)
-            while answer.result in (Result.BUSY, Result.UNSTEADY):
-                if self._timeline.time_s > deadline_s:
-                    break
-                self._link.pause(0.25)
-                answer = self._link.command(messages.ZERO, force)
-            if answer.result in (Result.UNSTEADY, Result.INFLATED):
-                raise RobotError(
-                    f"Ambient was not taken: {answer.result.meaning} ({self._reading()}). Open it "
-                    "to the air and try again. If it is open already, the weather or a draught "
-                    f"is the cause: run `softcrawl zero {self._target} --force`."
-                )
-            self._expect(messages.ZERO, answer)
-            self._await_sample()
-
     def store(self) -> None:
         """Write the settings to the board for good, so that it runs with no computer."""
         self._command(messages.STORE)
@@ -139,9 +99,7 @@ class Robot(Connection[StateT]):
         atexit.unregister(self.close)
         try:
             unreported = self._armed
-            self.stop()
-            if self._firmata is not None:
-                self._firmata.exit()
+            self._leave()
             if unreported and self._fault:
                 log.warning("%s", self._fault_error(Fault(self._fault), latched=True))
             # The next connect resets the board, which would cut a write short.
@@ -163,6 +121,10 @@ class Robot(Connection[StateT]):
     def _check_steps(cls, file: RobotFile, steps: Sequence[Step]) -> None:
         """Refuse steps that this robot could never do. It needs no connection."""
 
+    def _leave(self) -> None:
+        """Make the robot safe for a host that will not be back."""
+        self.stop()
+
     @abstractmethod
     def _prepare(self, steps: Sequence[Step]) -> None:
         """Refuse, or warn of, steps that are wrong for the robot as it now stands."""
@@ -170,10 +132,6 @@ class Robot(Connection[StateT]):
     @abstractmethod
     def _move(self, verb: str, count: int) -> None:
         """Do one step, armed, and return when it is done."""
-
-    @abstractmethod
-    def _reading(self) -> str:
-        """What the sensors read, for a message."""
 
     @abstractmethod
     def _status(self) -> str:
@@ -258,8 +216,6 @@ class Robot(Connection[StateT]):
     def _check_running(self) -> None:
         self._check_not_stopped(self._stops_at_start)
         self._link.port.check_simulation()
-        if self._firmata is not None:
-            self._firmata._call_back()
         if self._armed and self._mode != Mode.HOST:
             self._armed = False
             if not self._fault:

@@ -17,13 +17,13 @@ from softcrawl._protocol.messages import Sketch
 from softcrawl._protocol.vine import Phase, VineFlag
 from softcrawl._robots import vine_plan
 from softcrawl._robots.connection import SETTLE_S, log
-from softcrawl._robots.robot import Robot
+from softcrawl._robots.uno_robot import UnoRobot
 from softcrawl._robots.vine_state import DeadReckoning, VineState, decode_sample
 
 _EMPTY_KPA = 0.3  # a body that reads further than this from ambient is worth a word
 
 
-class Vine(Robot[VineState]):
+class Vine(UnoRobot[VineState]):
     """A vine robot. A verb arms it, fills the body, and returns when its step is done."""
 
     _sketch = Sketch.VINE

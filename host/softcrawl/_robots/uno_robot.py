@@ -1,0 +1,67 @@
+"""What the robots on an Uno share: ambient pressure, and spare pins."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING
+
+from softcrawl._errors import RobotError
+from softcrawl._protocol import messages
+from softcrawl._protocol.messages import Result
+from softcrawl._robots.connection import SETTLE_S, StateT
+from softcrawl._robots.robot import Robot
+
+if TYPE_CHECKING:
+    from softcrawl._link.firmata import FirmataBoard
+
+
+class UnoRobot(Robot[StateT]):
+    _firmata: "FirmataBoard | None" = None
+
+    @property
+    def firmata(self) -> "FirmataBoard":
+        """A pyfirmata2 board on the same link, for the pins that the robot does not use."""
+        if self._firmata is None:
+            from softcrawl._link.firmata import FirmataBoard
+
+            self._firmata = FirmataBoard(
+                lambda data: self._command(messages.FIRMATA, tail=data),
+                dict(self._loaded.file.pins()),
+            )
+            self._link.on_bytes = self._firmata._hear
+        return self._firmata
+
+    def zero(self, *, force: bool = False) -> None:
+        """Stop, and take the present pressure as ambient. Every chamber must be open to the air.
+
+        It refuses a chamber that seems to hold air, unless `force` says that it is empty.
+        """
+        self.stop()
+        with self._acting("zero"):
+            deadline_s = self._timeline.time_s + SETTLE_S
+            answer = self._link.command(messages.ZERO, force)
+            while answer.result in (Result.BUSY, Result.UNSTEADY):
+                if self._timeline.time_s > deadline_s:
+                    break
+                self._link.pause(0.25)
+                answer = self._link.command(messages.ZERO, force)
+            if answer.result in (Result.UNSTEADY, Result.INFLATED):
+                raise RobotError(
+                    f"Ambient was not taken: {answer.result.meaning} ({self._reading()}). Open it "
+                    "to the air and try again. If it is open already, the weather or a draught "
+                    f"is the cause: run `softcrawl zero {self._target} --force`."
+                )
+            self._expect(messages.ZERO, answer)
+            self._await_sample()
+
+    @abstractmethod
+    def _reading(self) -> str:
+        """What the sensors read, for a message."""
+
+    def _leave(self) -> None:
+        super()._leave()
+        if self._firmata is not None:
+            self._firmata.exit()
+
+    def _check_running(self) -> None:
+        if self._firmata is not None:
+            self._firmata._call_back()
+        super()._check_running()
