@@ -1,0 +1,1 @@
+"""From a goal and a map to the steps that get there."""

@@ -1,0 +1,253 @@
+"""The steps to a goal, or to the nearest point that can be reached, and why."""
+
+import itertools
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import shapely
+
+from softcrawl._errors import InputError, shown
+from softcrawl._files.loading import Loaded
+from softcrawl._files.maps import MAX_REACH_M, Map, Point
+from softcrawl._files.parts import to_number
+from softcrawl._files.steps import MAX_STEPS, WAIT, Step
+from softcrawl._files.vine import PAIRS, VineFile
+from softcrawl._planning.bodies import Body, body_of, followed, moved
+from softcrawl._planning.field import Field
+from softcrawl._planning.search import Effort, Found, Goal, Rule, Search, covering_radius_m
+from softcrawl._planning.vine import Grown
+from softcrawl._pose import Pose
+from softcrawl._robots import vine_plan
+from softcrawl._robots.robot import Robot
+from softcrawl._robots.vine import Vine
+
+CLEARANCE_M = 0.002
+SEARCH_S = 10.0
+MAX_SEARCH_S = 600.0
+
+# Efforts count poses, not seconds, so that a plan is the same on any computer that has the time.
+_EFFORTS = (
+    Effort(2.0, 3, 100_000),
+    Effort(1.3, 5, 300_000),
+    Effort(1.3, 10, 600_000),
+    Effort(1.3, 24, 1_500_000),
+)
+_GENTLER = Effort(1.3, 4, 60_000)
+_POLISH = Effort(1.1, 6, 40_000)
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where the robot is on the map. A vine also has a body: see `softcrawl.models.vine`."""
+
+    pose: Pose = field(default_factory=Pose)
+    pairs: Sequence[int] = ()  # opened in each module, from the base
+    length_m: float = 0.0  # grown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """Steps, and where the robot's model says that they lead."""
+
+    steps: str  # for `run`; "wait 0" if it should stay where it is
+    path: list[Pose]  # the start, then the end of each module, cycle or wave
+    reached: bool
+    reason: str | None  # why not
+    miss_m: float
+    clearance_m: float | None  # the least between the body and the map; None with no map
+    strap_limit_kpa: float | None  # a vine's lowest on the way
+    warning: str | None  # that the straps may not hold
+
+
+def start_of(robot: Robot[Any]) -> Start:
+    """A connected robot as it now stands, by dead reckoning."""
+    if isinstance(robot, Vine):
+        return Start(robot.pose, list(robot._body.pairs), robot._body.length_m)
+    return Start(robot.pose)
+
+
+def plan_route(
+    loaded: Loaded,
+    to: Point,
+    heading_deg: float | None = None,
+    map: Map | None = None,
+    start: Start | None = None,
+    *,
+    tolerance_m: float | None = None,
+    tolerance_deg: float | None = None,
+    clearance_m: float = CLEARANCE_M,
+    search_s: float = SEARCH_S,
+) -> Plan:
+    began_s = time.monotonic()
+    file, map, start = loaded.file, map or Map(), start or Start()
+    body = body_of(file)
+    goal = _goal(body, to, heading_deg, tolerance_m, tolerance_deg)
+    _check("The clearance", clearance_m, 0, 1, "m")
+    _check("The search's limit", search_s, 0.1, MAX_SEARCH_S, "s")
+
+    pose, max_steps, grown = start.pose, MAX_STEPS, None
+    if isinstance(file, VineFile):
+        grown = Grown(file, body, pose, start.pairs, start.length_m)
+        pose, max_steps = grown.rings[-1], max(vine_plan.tube_modules(file) - len(grown.pairs), 0)
+    distance_m, nearest = map.nearest(moved(body.at_rest, pose))
+    if distance_m <= body.radius_m:
+        raise InputError(
+            f"The robot starts at {pose}, where its body, {body.radius_m * 2e3:.0f} mm wide, "
+            f"overlaps {nearest}. Move the robot, or correct the map."
+        )
+    # A robot that is already nearer than the clearance may leave, but get no nearer.
+    keep_m = min(covering_radius_m(body.radius_m) + clearance_m, distance_m * 0.995)
+    ground = _field(map, body, pose, goal, max(keep_m, body.radius_m), max_steps)
+    search = Search(body, pose, goal, ground, max_steps, began_s + search_s)
+
+    reason = _impossibility(search, map)
+    found = _find(search, grown.uncrossed if grown else None, _EFFORTS[: 1 if reason else None])
+    limit_kpa = warning = None
+    if isinstance(file, VineFile) and grown:
+
+        def pairs(found: Found) -> list[int]:
+            return grown.pairs + [PAIRS[move.verb] for move in found.moves]
+
+        if found.reached and vine_plan.strap_warning(file, pairs(found), len(grown.pairs)):
+            gentler = _find(search, grown.bearable, [_GENTLER])
+            found = gentler if gentler.reached else found
+        warning = vine_plan.strap_warning(file, pairs(found), len(grown.pairs))
+        limit_kpa = vine_plan.weakest_point(file, pairs(found) or [0])[0]
+
+    path = list(itertools.accumulate((move.end for move in found.moves), followed, initial=pose))
+    runs = itertools.groupby(move.verb for move in found.moves)
+    steps = [Step(verb, len(list(same))) for verb, same in runs] or [Step(WAIT, 0)]
+    spines = [moved(move.swept, at) for move, at in zip(found.moves, path, strict=False)]
+    distance_m = min([distance_m, *(map.nearest(spine)[0] for spine in spines)])
+    return Plan(
+        steps=", ".join(str(step) for step in steps),
+        path=path,
+        reached=found.reached,
+        reason=None if found.reached else reason or _failure(search, found, path[-1], search_s),
+        miss_m=math.dist((path[-1].x_m, path[-1].y_m), goal.point),
+        clearance_m=distance_m - body.radius_m if map.solids else None,
+        strap_limit_kpa=limit_kpa,
+        warning=warning,
+    )
+
+
+def _check(what: str, value: object, low: float, high: float, unit: str) -> float:
+    if not low <= to_number(value) <= high:
+        raise InputError(f"{what} cannot be {shown(value)}. Give {low:g} to {high:g} {unit}.")
+    return to_number(value)
+
+
+def _goal(
+    body: Body,
+    to: Point,
+    heading_deg: float | None,
+    tolerance_m: float | None,
+    tolerance_deg: float | None,
+) -> Goal:
+    try:
+        x_m, y_m = to
+    except (TypeError, ValueError):
+        raise InputError(f"The goal cannot be {shown(to)}. Give x and y in metres.") from None
+    x_m, y_m = (_check("A goal's x or y", v, -MAX_REACH_M, MAX_REACH_M, "m") for v in (x_m, y_m))
+    if heading_deg is not None:
+        _check("The heading", heading_deg, -3600, 3600, "degrees")
+    if tolerance_deg is None:  # every heading is within half a turn of one that the robot has
+        tolerance_deg = max(5, math.floor(min(body.turns_deg, default=0) / 2) + 1)
+    return Goal(
+        (x_m, y_m),
+        heading_deg,
+        _check(
+            "The tolerance", body.tolerance_m if tolerance_m is None else tolerance_m, 0.001, 1, "m"
+        ),
+        _check("The heading's tolerance", tolerance_deg, 0.1, 180, "degrees"),
+    )
+
+
+def _field(
+    map: Map, body: Body, start: Pose, goal: Goal, keep_m: float, max_steps: int
+) -> Field | None:
+    """Of as little of the map as holds a way to the goal, since a small field is a fine one."""
+    if not map.solids:
+        return None
+    here = np.array([start.x_m, start.y_m])
+    range_m = max_steps * body.stride_m
+    turning_m = body.stride_m / math.radians(max(body.turns_deg, default=90))
+    edge_m = body.at_rest.length + keep_m + 3 * body.stride_m + 0.1
+    room_m = edge_m + min(4 * turning_m, range_m)
+    ends = np.array([here, np.clip(goal.point, here - range_m, here + range_m)])
+    if map.area is None:
+        drawn = shapely.total_bounds([solid.shape for solid in map.solids]).reshape(2, 2)
+        corners = np.vstack([ends, drawn])
+        low, high = corners.min(axis=0) - room_m, corners.max(axis=0) + room_m
+    else:
+        low, high = np.reshape(map.area.bounds, (2, 2)) + np.array([[-edge_m], [edge_m]])
+    low, high = np.maximum(low, here - range_m - edge_m), np.minimum(high, here + range_m + edge_m)
+    buried = _buried(map, goal, keep_m)
+    pad_m = room_m + max(math.dist(*ends) / 2, 1)
+    while True:
+        window = np.array(
+            [
+                *np.maximum(ends.min(axis=0) - pad_m, low),
+                *np.minimum(ends.max(axis=0) + pad_m, high),
+            ]
+        )
+        ground = Field(map, window, keep_m, (start.x_m, start.y_m), goal.point)
+        if ground.gap_m <= goal.tolerance_m or buried or (window == [*low, *high]).all():
+            return ground
+        pad_m *= 3
+
+
+def _buried(map: Map, goal: Goal, keep_m: float) -> bool:
+    """Whether the solids leave no room anywhere within the goal's tolerance."""
+    discs = shapely.buffer(shapely.Point(goal.point), np.linspace(0.05, 1, 4) * goal.tolerance_m, 4)
+    return all(map.nearest(shapely.Point(p))[0] < keep_m for p in shapely.get_coordinates(discs))
+
+
+def _find(search: Search, rule: Rule | None, efforts: Sequence[Effort]) -> Found:
+    found = None
+    for effort in efforts:
+        found = search.run(effort, rule, found)
+        if found.reached:
+            return search.run(_POLISH, rule, found)
+    assert found is not None
+    return found
+
+
+def _impossibility(search: Search, map: Map) -> str | None:
+    """Why no search could reach the goal, where that is plain beforehand."""
+    body, goal, ground = search.body, search.goal, search.field
+    width = f"{body.radius_m * 2e3:.0f} mm wide"
+    if ground and _buried(map, goal, ground.keep_m):
+        nearest = map.nearest(shapely.Point(goal.point))[1]
+        return f"The goal is too near {nearest}, or in it, for a body {width} and its clearance."
+    start = np.array([[search.start.x_m], [search.start.y_m]])
+    way_m = math.dist(start[:, 0], goal.point)
+    range_m = search.max_steps * body.stride_m
+    if way_m <= range_m and ground:
+        if ground.gap_m > goal.tolerance_m:
+            return f"Every way to the goal is shut, or too narrow for a body {width}."
+        way_m += 0.9 * ground.detour_m(*start)[0]
+    if way_m - goal.tolerance_m > range_m:
+        limit = "the tube has" if search.max_steps < MAX_STEPS else "a plan has at most"
+        return (
+            f"The way to the goal is at least {way_m:.2f} m, and {limit} {search.max_steps:,} "
+            f"steps left."
+        )
+    return None
+
+
+def _failure(search: Search, found: Found, end: Pose, search_s: float) -> str:
+    goal = search.goal
+    if not search.body.turns_deg:
+        return "This robot cannot steer."
+    near = math.dist((end.x_m, end.y_m), goal.point) <= goal.tolerance_m
+    what = "with that heading" if near else f"within {goal.tolerance_m * 1e3:g} mm of the goal"
+    if time.monotonic() >= search.deadline_s:
+        return (
+            f"No steps that end {what} were found in {search_s:g} s. A longer search may find some."
+        )
+    return f"No steps were found that end {what}: there is too little room, or length, to turn."

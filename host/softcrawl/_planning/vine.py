@@ -1,0 +1,57 @@
+"""What only a vine's plan must heed: its body stays where it grew, and bears on its straps."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softcrawl._files.vine import VineFile
+from softcrawl._planning.bodies import Body, Floats, followed
+from softcrawl._pose import Pose, seen_from
+
+
+class Grown:
+    """The body so far, with its tip at `tip`. A module that has been begun counts as whole."""
+
+    def __init__(
+        self, file: VineFile, body: Body, tip: Pose, pairs: Sequence[int], length_m: float
+    ):
+        model = file.model()
+        begun = math.ceil((length_m - (file.winch.frame_um - 0.5) / 1e6) / model.module_m)
+        self.pairs = [*pairs, *[0] * (begun - len(pairs))]
+        now = model.shape(self.pairs, length_m)[-1]
+        self.rings = [followed(tip, seen_from(now, ring)) for ring in model.shape(self.pairs)]
+        rows = [(ring.x_m, ring.y_m, math.radians(ring.heading_deg)) for ring in self.rings]
+        self._behind = np.array(rows[::-1]).T[:, :, None]
+        self._radius_m = body.radius_m
+        # Two stretches that touch have rings this near. Rings fewer modules apart are neighbours.
+        self._apart_m = math.hypot(model.diameter_m, body.stride_m / 2)
+        self._neighbours = math.ceil(math.pi / 2 * self._apart_m / model.module_m)
+        self._max_lever_m = model.strap_strength_n_per_m / (file.pressure.high_kpa * 1e3)
+
+    def uncrossed(self, trails: Floats) -> NDArray[np.bool_]:
+        """Whether each new tip is clear of its own body."""
+        # A short trail is padded with its start, which must not be taken for an older ring.
+        is_start = (trails[:2] == self._behind[:2, :1]).all(axis=0)
+        age = np.arange(trails.shape[1])[:, None]
+        ages = (
+            np.where(is_start, 0, age),
+            is_start.argmax(axis=0) + np.arange(len(self.rings))[:, None],
+        )
+        clear = np.ones(trails.shape[2], bool)
+        for rings, age in zip((trails, self._behind), ages, strict=True):
+            squares = (rings[0] - trails[0, 0]) ** 2 + (rings[1] - trails[1, 0]) ** 2
+            clear &= ((squares > self._apart_m**2) | (age < self._neighbours)).all(axis=0)
+        return clear
+
+    def bearable(self, trails: Floats) -> NDArray[np.bool_]:
+        """The same, and whether the straps hold: `VineModel.strap_limit_kpa`, on arrays."""
+        x_m, y_m, heading = trails[:, 0]
+        held = np.ones(len(x_m), bool)
+        for rings in (trails, self._behind):
+            lever_m = (rings[0] - x_m) * np.sin(heading) - (rings[1] - y_m) * np.cos(heading)
+            load_m = self._radius_m / 2 * np.cos(heading - rings[2]) + np.abs(lever_m)
+            held &= load_m.max(axis=0) <= self._max_lever_m
+        straight = heading == trails[2, 1]  # which leaves the load as it was
+        return np.asarray((held | straight) & self.uncrossed(trails))
