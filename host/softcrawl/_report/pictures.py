@@ -1,0 +1,34 @@
+"""Plots that are files of their own."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from softcrawl._errors import InputError
+from softcrawl._outputs import check_writable, replacing
+
+_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def check_picture(path: Path) -> None:
+    check_writable(path)
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path}: is no picture's name. End it in {', '.join(_SUFFIXES)}.")
+
+
+def save_picture(figure: Figure, path: Path) -> None:
+    check_picture(path)
+    with replacing(path) as file:
+        figure.savefig(file.buffer, format=path.suffix[1:].lower(), dpi=130)
+
+
+def panels(rows: int, columns: int, size_in: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+    """`size_in` is each panel's width and height."""
+    figure = Figure(figsize=(size_in[0] * columns, size_in[1] * rows), layout="constrained")
+    every = list(figure.subplots(rows, columns, squeeze=False).flat)
+    for axes in every:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e6e6e6")
+        axes.set_axisbelow(True)
+    return figure, every
