@@ -1,5 +1,5 @@
 """The commands that bring a new robot up."""
 
-from collections.abc import Callable
+from softcrawl._cli.replay import replay
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+COMMANDS = (replay,)

@@ -3,7 +3,9 @@
 import io
 import json
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,14 @@ from mcap.stream_reader import StreamReader
 from pydantic_core import from_json
 
 from softcrawl._errors import InputError, shown
-from softcrawl._files.loading import check_table
+from softcrawl._files.loading import Loaded, _lower_keys, _merged, check_table
 from softcrawl._recording import FORMAT, METADATA_NAME
 
 _MAX_RECORD_BYTES = 64_000_000
+
+
+def is_simulated(on: str) -> bool:
+    return on.lower() in entry_points(group="softcrawl.backends").names
 
 
 class Recording:
@@ -37,12 +43,30 @@ class Recording:
                 f"{FORMAT}. Upgrade softcrawl."
             )
         try:
-            settings = dict(json.loads(self.facts["settings"]))
+            self._settings = dict(json.loads(self.facts["settings"]))
         except (KeyError, ValueError, TypeError):
             raise InputError(
                 f"{path}: is not a softcrawl recording. Make one with `softcrawl run --record`."
             ) from None
-        self.file = check_table(settings, str(path))
+        self.file = check_table(self._settings, str(path))
+
+    @property
+    def simulated(self) -> bool:
+        return is_simulated(self.facts["on"])
+
+    def loaded(self, overrides: Mapping[str, Any]) -> Loaded:
+        """The robot as it was recorded. It has no file that a remedy could name."""
+        changes: dict[str, Any] = {}
+        for key, value in overrides.items():
+            for part in reversed(key.split(".", 9)):
+                value = {part.strip(): value}
+            changes = _merged(changes, _lower_keys(value, "override"))
+        file = check_table(self._settings, f"{self.path} with overrides", changes)
+        return Loaded("ROBOT", self.robot_text, file)
+
+    def check_spared(self, out: Path | None) -> None:
+        if out is not None and os.path.exists(out) and out.samefile(self.path):
+            raise InputError(f"{out}: is the recording that is being read. Give another name.")
 
     def messages(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each message's topic and fields, in the order written."""

@@ -1,0 +1,183 @@
+"""What was done in a recording, and when: the events that a replay goes through."""
+
+import pkgutil
+import struct
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from softcrawl import _protocol
+from softcrawl._errors import InputError, shown
+from softcrawl._files.layout import GaitFile
+from softcrawl._files.sections import RobotFile
+from softcrawl._files.steps import MAX_WAIT_S, Step
+from softcrawl._protocol import frames, messages
+from softcrawl._protocol.rig import STREAM
+from softcrawl._protocol.schema import Message
+from softcrawl._recording.reader import Recording
+from softcrawl._robots.connecting import ROBOTS
+
+MAX_EVENTS = 1_000_000
+MAX_LENGTH_S = 7 * MAX_WAIT_S
+IDLE = "idle"
+VERB = "replay"  # the first step in a replay's own recording
+
+_RETRY_S = 0.25
+_NEVER_BUSY = (messages.STOP, messages.FIRMATA)
+
+
+class Command(NamedTuple):
+    message: Message
+    values: tuple[int, ...] = ()
+    tail: bytes = b""
+    refused: bool = False  # by a full queue, which is what starts a trajectory
+
+
+class Verb(NamedTuple):
+    step: Step
+    fields: dict[str, Any]
+
+
+class Finished(NamedTuple):
+    """The robot came to rest by itself."""
+
+
+Event = Command | Verb | Finished
+
+
+@dataclass(frozen=True)
+class Session:
+    recording: Recording
+    events: list[tuple[float, Event]]
+    end_s: float
+    faults: set[str]  # that the board latched
+
+    def sends(self, message: Message) -> bool:
+        return any(isinstance(e, Command) and e.message is message for _, e in self.events)
+
+    def check_fits(self, file: RobotFile, source: str) -> None:
+        """Commands give gaits and outputs by number, and tuning gives settings by offset."""
+        recorded, path = self.recording.file, self.recording.path
+        if _names(file) != _names(recorded):
+            raise InputError(
+                f"{source}: is not the robot of {path}, which has, in this order: "
+                f"{', '.join(_names(recorded))}. Give a file with the same."
+            )
+        if self.sends(messages.STAGE) and (
+            file.board_settings() != recorded.board_settings()
+            or self.recording.facts.get("protocol_version") != str(messages.PROTOCOL_VERSION)
+        ):
+            raise InputError(
+                f"{path}: was tuned as it ran, so it replays only with the board's settings and "
+                "the protocol that it was recorded with. Change nothing but keys under [sim]."
+            )
+
+
+def read_session(recording: Recording) -> Session:
+    """Read and check the whole, so that nothing moves for a recording that is wrong further on."""
+    reader = _Reader(recording)
+    for topic, fields in recording.messages():
+        try:
+            reader.add(topic, fields)
+        except (KeyError, TypeError, ValueError, struct.error):
+            raise InputError(
+                f"{recording.path}: this softcrawl cannot replay {shown(fields)}. Use the version "
+                f"that recorded it, {shown(recording.facts.get('softcrawl_version'))}."
+            ) from None
+        if len(reader.events) > MAX_EVENTS or not 0 <= reader.end_s <= MAX_LENGTH_S:
+            raise InputError(
+                f"{recording.path}: has over {MAX_EVENTS:,} commands, or lasts over "
+                f"{MAX_LENGTH_S // 86_400} days. Replay a shorter one."
+            )
+    if not reader.events:
+        raise InputError(f"{recording.path}: ends before its first command. Record again.")
+    return Session(recording, reader.events, reader.end_s, reader.faults)
+
+
+class _Reader:
+    def __init__(self, recording: Recording) -> None:
+        self.events: list[tuple[float, Event]] = []
+        self.faults: set[str] = set()
+        self.end_s = self._sent_s = 0.0
+        self._known = _commands(recording.file)
+        self._virtual = recording.simulated
+        self._connected = self._retrying = False
+        self._mode, self._phase = messages.Mode.SAFE.label, IDLE
+        self._following_s: float | None = None  # since when a trajectory runs
+
+    def add(self, topic: str, fields: dict[str, Any]) -> None:
+        self.end_s = float(fields["time_s"])
+        if topic == "state":
+            self._state(fields)
+        elif topic == "step" and fields["verb"] != VERB:
+            self._following_s = None if fields["verb"] == "follow" else self._following_s
+            step = Step(str(fields["verb"]), float(fields["amount"]))
+            self.events.append((self.end_s, Verb(step, fields)))
+        elif topic == "command" and self._connected:
+            self._command(fields)
+        elif topic == "command":
+            self._connected = fields["name"] == messages.APPLY.name
+
+    def _state(self, state: dict[str, Any]) -> None:
+        if state["fault"]:
+            self.faults.add(state["fault"])
+        if state["mode"] == self._mode and state["phase"] == IDLE != self._phase:
+            self.events.append((self.end_s, Finished()))
+        elif state["fault"] and self._mode == messages.Mode.HOST.label != state["mode"]:
+            # The board stopped by itself, and a replay must go no further than it did.
+            self.events.append((self.end_s, Command(messages.STOP)))
+        self._mode, self._phase = state["mode"], state["phase"]
+
+    def _command(self, sent: dict[str, Any]) -> None:
+        message = self._known[sent["name"]]
+        values = tuple(sent["fields"][name] for name in message.names)
+        command = Command(message, values, bytes.fromhex(sent["tail"]))
+        if len(message.struct.pack(*values) + command.tail) > frames.MAX_BODY_BYTES:
+            raise ValueError
+        if "result" not in sent:
+            self._drop_refused(command)
+        # A virtual port's clock is the board's, and tells the time between samples too.
+        time_s = float(sent.get("port_s", self.end_s)) if self._virtual else self.end_s
+        if not abs(time_s - self.end_s) < MAX_WAIT_S:
+            raise ValueError
+        self._answered(command, time_s, sent.get("result") or messages.Result.OK.label)
+
+    def _drop_refused(self, command: Command) -> None:
+        """Where answers were not recorded, a quick repeat shows that the board was busy."""
+        last = self.events[-1][1] if self.events else None
+        quick = self.end_s - self._sent_s < _RETRY_S
+        given_up = self._retrying and command.message is messages.STOP
+        self._sent_s = self.end_s
+        self._retrying = quick and last == command and command.message not in _NEVER_BUSY
+        if isinstance(last, Command) and (self._retrying or (quick and given_up)):
+            self._answered(last, self.events.pop()[0], messages.Result.BUSY.label)
+
+    def _answered(self, command: Command, time_s: float, result: str) -> None:
+        if command.message is STREAM and self._following_s is not None:
+            time_s = self._following_s  # from there on the board's queue sets the pace
+        elif command.message is STREAM and result == messages.Result.BUSY.label:
+            self._following_s = time_s
+            self.events.append((time_s, command._replace(refused=True)))
+        if result == messages.Result.OK.label:
+            self.events.append((time_s, command))
+
+
+def _commands(file: RobotFile) -> dict[str, Message]:
+    """By name: those of every sketch, and those declared beside this robot's sample."""
+    sample = ROBOTS[file.robot]._sample
+    modules = [
+        import_module(f"{_protocol.__name__}.{each.name}")
+        for each in pkgutil.iter_modules(_protocol.__path__)
+    ]
+    return {
+        each.name: each
+        for module in modules
+        if module is messages or sample in vars(module).values()
+        for each in vars(module).values()
+        if isinstance(each, Message) and each.id < messages.IDENTITY.id
+    }
+
+
+def _names(file: RobotFile) -> list[str]:
+    parts = file.layout().targets if isinstance(file, GaitFile) else ()
+    return [file.robot, *file.verbs(), *parts]

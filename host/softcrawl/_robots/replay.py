@@ -1,0 +1,123 @@
+"""Sends a recorded session's commands again, each at its time on the board's clock."""
+
+from typing import Any
+
+from softcrawl._errors import RobotError
+from softcrawl._files.steps import Step
+from softcrawl._protocol import messages
+from softcrawl._protocol.messages import Result
+from softcrawl._protocol.rig import STREAM
+from softcrawl._recording.session import IDLE, VERB, Command, Session, Verb
+from softcrawl._robots.connection import log
+from softcrawl._robots.robot import POLL_S, Robot
+
+# These change a board for good, and move nothing.
+_NEVER = ("store", "zero")
+# Whoever gave these had looked the robot over, held it, or wound its tube back.
+_BY_HAND = ("clear", "release", "rewound")
+_FINE_S = 0.005
+_RETRY_S = 0.015
+
+
+class Replay:
+    def __init__(self, robot: Robot[Any], session: Session, *, inject: bool = True) -> None:
+        self.steps = [Step(VERB), *(e.step for _, e in session.events if isinstance(e, Verb))]
+        self._robot = robot
+        self._session = session
+        self._simulated = robot.simulated_pose is not None
+        self._inject = inject and self._simulated
+        self._origin_s = robot._link.port.now_s() - robot._timeline.time_s
+        # How far this run is behind the recording: a slower robot finishes each step.
+        self._lag_s = max(robot._timeline.time_s - session.events[0][0], 0.0)
+        self._samples_at_command = 0
+        self._said: set[str] = set()  # what has had its warning
+
+    def run(self) -> None:
+        robot = self._robot
+        with robot._acting(VERB):
+            for time_s, event in self._session.events:
+                self._wait_until(time_s)
+                if isinstance(event, Command):
+                    self._command(event, time_s)
+                elif isinstance(event, Verb):
+                    self._begin(event)
+                else:
+                    self._finish(time_s)
+            self._wait_until(self._session.end_s)
+
+    def _now_s(self) -> float:
+        """The board's time. A virtual port knows it between samples too."""
+        if self._simulated:
+            return self._robot._link.port.now_s() - self._origin_s
+        return self._robot._timeline.time_s
+
+    def _wait_until(self, time_s: float) -> None:
+        self._check()
+        while (left_s := time_s + self._lag_s - self._now_s()) > 1e-4:
+            self._wait(min(left_s, POLL_S))
+
+    def _finish(self, time_s: float) -> None:
+        robot = self._robot
+        while robot._samples == self._samples_at_command or robot._state.phase != IDLE:
+            if robot._mode == messages.Mode.MANUAL:
+                raise RobotError("The button armed the robot during the replay. Start again.")
+            self._wait(_FINE_S)
+        self._lag_s = max(self._lag_s, robot._timeline.time_s - time_s)
+
+    def _begin(self, verb: Verb) -> None:
+        robot, name = self._robot, verb.fields.get("name")
+        robot._step_number += 1
+        if verb.step.verb != "inject":
+            robot._record("step", {**verb.fields, "time_s": robot._timeline.time_s})
+        elif self._inject:
+            robot.inject(str(name))
+
+    def _command(self, command: Command, time_s: float) -> None:
+        robot, name = self._robot, command.message.name
+        if name in _NEVER or (name in _BY_HAND and not self._simulated):
+            if name not in self._said:
+                log.warning("The replay leaves out `%s`. Do that by hand if it is needed.", name)
+            self._said.add(name)
+            return
+        try:
+            if command.message is messages.STOP:
+                robot._armed = False
+                robot._link.stop()
+            elif command.message is messages.ARM:
+                robot._arm()
+            elif command.message is not messages.OPEN:
+                self._send(command, time_s)
+        except RobotError as error:
+            self._excuse(error)
+        self._samples_at_command = robot._samples
+
+    def _send(self, command: Command, time_s: float) -> None:
+        link, (message, values, tail, refused) = self._robot._link, command
+        if self._robot._state.phase == IDLE:  # a motion that begins late still gets its whole time
+            self._lag_s = max(self._lag_s, self._now_s() - time_s)
+        while (answer := link.command(message, *values, tail=tail)).result is Result.BUSY:
+            if refused:
+                return
+            self._check()
+            link.pause(_RETRY_S)
+            if message is not STREAM:
+                self._lag_s = max(self._lag_s, self._now_s() - time_s)
+        self._robot._expect(message, answer)
+
+    def _wait(self, seconds: float) -> None:
+        self._robot._link.wait(seconds)
+        self._check()
+
+    def _check(self) -> None:
+        try:
+            self._robot._check_running()
+        except RobotError as error:
+            self._excuse(error)
+
+    def _excuse(self, error: RobotError) -> None:
+        """A simulation goes on past a fault that the session went on past. A board never does."""
+        if not (self._simulated and error.fault in self._session.faults):
+            raise error
+        if error.fault not in self._said:
+            log.warning("As in the recording: %s", error)
+        self._said.add(error.fault)
