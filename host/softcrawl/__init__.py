@@ -10,6 +10,8 @@ from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError,
 from softcrawl._version import __version__
 
 if TYPE_CHECKING:
+    from softcrawl._planning.planner import Plan
+    from softcrawl._planning.public import plan
     from softcrawl._pose import Pose
     from softcrawl._robots.connecting import connect
     from softcrawl._robots.crawler import Crawler
@@ -23,6 +25,7 @@ __all__ = [
     "CrawlerState",
     "InputError",
     "LinkError",
+    "Plan",
     "Pose",
     "Rig",
     "RigState",
@@ -33,10 +36,13 @@ __all__ = [
     "VineState",
     "__version__",
     "connect",
+    "plan",
 ]
 
 # Loaded on first use, so that the command line starts quickly.
 _LAZY = {
+    "Plan": "_planning.planner",
+    "plan": "_planning.public",
     "Pose": "_pose",
     "connect": "_robots.connecting",
     "Crawler": "_robots.crawler",

@@ -40,6 +40,7 @@ class VirtualPort(Port):
         self.world: World = world
         self.board: Board = board
         self.cut = False
+        self.checks = [world.check]  # each raises once the robot has come to grief
         self._receive: Callable[[bytes], None] = lambda data: None
         self._lock = threading.RLock()
         self._now_ns = 0
@@ -91,7 +92,8 @@ class VirtualPort(Port):
         return {name: partial(self.at, 0, act) for name, act in _faults.available(self).items()}
 
     def check_simulation(self) -> None:
-        self.world.check()
+        for check in self.checks:
+            check()
 
     def at(self, time_s: float, action: Callable[[], None]) -> None:
         """Do something to the world when the port's clock gets there."""
@@ -118,6 +120,10 @@ def new_port(
         from softcrawl_sim._own_plant import attach_plant
 
         attach_plant(port, simulation.plant)
+    if simulation.map is not None:
+        from softcrawl_sim._collision import watch
+
+        port.checks.append(watch(port, simulation.map))
     return port
 
 

@@ -25,11 +25,14 @@ class VineWorld(World):
         }
 
     def pose(self) -> Pose:
-        """The tip, from the straps that the balloons opened and the length that has everted."""
+        return self.shape()[-1]
+
+    def shape(self) -> list[Pose]:
+        """The rings, from the straps that the balloons opened and the length that has everted."""
         left, right = self.plant.opened_left, self.plant.opened_right
         modules = range(max([-1, *left, *right]) + 1)
         pairs = [left.get(module, 0) - right.get(module, 0) for module in modules]
-        return self._model.shape(pairs, self.plant.length_m)[-1]
+        return self._model.shape(pairs, self.plant.length_m)
 
 
 def _make_plant(file: VineFile) -> VinePlant:

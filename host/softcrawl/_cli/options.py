@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,6 +27,9 @@ Faults = Annotated[
 Plant = Annotated[
     str | None,
     typer.Option("--plant", metavar="FILE.py:CLASS", help="Simulate a rig with your own plant."),
+]
+MapFile = Annotated[
+    Path | None, typer.Option("--map", metavar="FILE.toml", help="Obstacles, seen from above.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 

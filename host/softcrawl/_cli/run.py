@@ -1,14 +1,19 @@
 """`softcrawl run`."""
 
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Faults, Json, On, Plant, Robot, Seed, Set, Steps, load
+from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Robot, Seed, Set, Steps, load
 from softcrawl._errors import SoftcrawlError
+
+if TYPE_CHECKING:
+    from softcrawl._files.steps import Step
+    from softcrawl._robots.robot import Robot as Connected
 
 
 def run(
@@ -25,6 +30,7 @@ def run(
     faults: Faults = None,
     seed: Seed = 0,
     plant: Plant = None,
+    map: MapFile = None,
     gauge: Annotated[
         str | None,
         typer.Option(metavar="SENSOR", help="Record a sensor on this computer's I2C bus too."),
@@ -32,11 +38,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Drive a robot through some steps."""
-    from softcrawl._cli.progress import showing_progress
     from softcrawl._files.steps import parse_steps
     from softcrawl._link.port import Simulation
-    from softcrawl._pose import Pose
-    from softcrawl._robots.connecting import ROBOTS, open_robot
+    from softcrawl._robots.connecting import ROBOTS, open_robot, optional_map
 
     loaded = load(robot, assignments)
     kind = ROBOTS[loaded.file.robot]
@@ -46,15 +50,28 @@ def run(
     driven = open_robot(
         loaded,
         on,
-        Simulation(seed, faults or (), plant),
+        Simulation(seed, faults or (), plant, optional_map(map)),
         record=record,
         overwrite=overwrite,
         gauge=gauge,
     )
+    drive(driven, program, lambda: driven._run(program), record)
+
+
+def drive(
+    driven: "Connected[Any]",
+    steps: "Sequence[Step]",
+    action: Callable[[], None],
+    record: Path | None,
+) -> None:
+    """Do `action` with its progress shown, close the robot, and give the result."""
+    from softcrawl._cli.progress import showing_progress
+    from softcrawl._pose import Pose
+
     start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
     try:
-        with driven, showing_progress(driven, program):
-            driven._run(program)
+        with driven, showing_progress(driven, steps):
+            action()
     finally:
         simulated = driven.simulated_pose
         pose = simulated or driven.pose

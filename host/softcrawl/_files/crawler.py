@@ -84,6 +84,8 @@ class Body(Section):
     bend_kpa: float = between(1, 200)
     bend_trip_kpa: float = between(1, 250)
     bend_length_mm: float = between(5, 2000)
+    extension_length_mm: float = between(5, 2000)
+    width_mm: float = between(2, 1000)
     actuator_diameter_mm: float = between(2, 300)
     cup_diameter_mm: float = between(2, 300)
     vacuum_kpa: float = between(1, 100)

@@ -56,13 +56,23 @@ def load_robot(robot: str | os.PathLike[str], overrides: Mapping[str, Any] | Non
         raise InputError(
             f"{shown(source)} is neither a preset nor a robot file. {suggest(source, presets)}"
         )
+    return load_text(text, source, overrides)
+
+
+def load_text(text: str, source: str, overrides: Mapping[str, Any] | None = None) -> Loaded:
+    changes = nested(overrides or {})
+    named = source + (" with overrides" if changes else "")
+    return Loaded(source, text, check_table(_parse(text, source), named, changes))
+
+
+def nested(overrides: Mapping[str, Any]) -> Table:
+    """Dotted keys as tables."""
     changes: Table = {}
-    for key, value in (overrides or {}).items():
+    for key, value in overrides.items():
         for part in reversed(key.split(".", MAX_DEPTH + 1)):
             value = {part.strip(): value}
         changes = _merged(changes, _lower_keys(value, "override"))
-    named = source + (" with overrides" if changes else "")
-    return Loaded(source, text, check_table(_parse(text, source), named, changes))
+    return changes
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:

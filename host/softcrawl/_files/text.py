@@ -5,19 +5,17 @@ from pathlib import Path
 
 from softcrawl._errors import InputError
 
-MAX_FILE_BYTES = 1_000_000
 
-
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_mb: int = 1) -> str:
     """The file's text, with `\\n` line ends and no byte-order mark."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(max_mb * 1_000_000 + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({reason}). Check the path.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: is larger than the limit of 1 MB. Is it the right file?")
+    if len(data) > max_mb * 1_000_000:
+        raise InputError(f"{path}: is larger than the limit of {max_mb} MB. Is it the right file?")
     try:
         text = data.decode(_encoding(data))
     except UnicodeDecodeError:

@@ -37,7 +37,7 @@ class Link:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.on_telemetry: Callable[[bytes], None] = lambda payload: None
-        self.on_command: Callable[[Message, bytes], None] = lambda message, body: None
+        self.on_command: Callable[[Message, bytes, float, Answer | None], None] = lambda *_: None
         self.on_bytes: Callable[[bytes], None] | None = None
         self.failure: LinkError | None = None
 
@@ -128,12 +128,13 @@ class Link:
     def _exchange(self, message: Message, sequence: int, body: bytes) -> Answer:
         header = messages.HEADER.struct.pack(message.id, sequence, self._run)
         self._awaited[header] = None
-        self.on_command(message, body)
+        sent_s = self.port.now_s()
         try:
             frame = frames.encode(header + body)
             self._repeat(frame, lambda: self._awaited[header] is not None, _SILENCE_S)
         finally:
             answer = self._awaited.pop(header)
+            self.on_command(message, body, sent_s, answer)
         if answer is None:
             raise self._fail_silent()
         return answer

@@ -3,8 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from softcrawl._pose import Pose
+
+if TYPE_CHECKING:
+    from softcrawl._files.maps import Map
 
 HEARTBEAT_S = 0.04
 
@@ -16,6 +20,7 @@ class Simulation:
     seed: int = 0
     faults: Sequence[str] = ()
     plant: object = None
+    map: "Map | None" = None
 
 
 class Port(ABC):

@@ -26,7 +26,13 @@ _FLUSH_S = 0.5  # of wall time: the most that a killed process loses
 
 _TOPICS = {
     "step": {"verb": "string", "amount": "number"},
-    "command": {"name": "string", "fields": "object", "tail": "string"},
+    "command": {
+        "name": "string",
+        "fields": "object",
+        "tail": "string",
+        "port_s": "number",
+        "result": "string",
+    },
     "error": {"fault": "string", "message": "string"},
     "health": dict.fromkeys(HEALTH.names, "integer"),
     "gauge": {"absolute_kpa": "number", "out_of_rating": "boolean"},
@@ -102,8 +108,8 @@ class Recorder:
                 self._give_up(error)
 
     def close(self) -> None:
-        with self._lock, self._surviving_errors(), self._file:
-            if not self.failed:
+        with self._lock, self._surviving_errors(), contextlib.closing(self._file):
+            if not (self.failed or self._file.closed):
                 self._writer.finish()
 
     @contextlib.contextmanager

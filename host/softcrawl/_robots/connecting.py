@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded, load_robot
@@ -16,6 +16,9 @@ from softcrawl._robots.crawler import Crawler
 from softcrawl._robots.rig import Rig
 from softcrawl._robots.robot import Robot
 from softcrawl._robots.vine import Vine
+
+if TYPE_CHECKING:
+    from softcrawl._files.maps import Map
 
 ROBOTS: dict[str, type[Robot[Any]]] = {"vine": Vine, "crawler": Crawler, "rig": Rig}
 MAX_SEED = 2**32 - 1
@@ -31,6 +34,7 @@ class _Options(TypedDict, total=False):
     seed: int
     faults: Sequence[str]
     plant: object
+    map: PathLike | None
 
 
 @overload
@@ -51,6 +55,7 @@ def connect(robot: PathLike, on: str = "sim", **options: Unpack[_Options]) -> An
     gauge: a sensor on this computer's I2C bus to record beside the robot, such as "mprls".
     seed, faults: for a simulation, its noise and its faults, such as ["leak@5"].
     plant: for a simulated rig, an object with a `step` method, in place of the built-in plant.
+    map: for a simulation, a map file. Touching an obstacle fails with the fault "collision".
     """
     for name in options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"connect() got an unexpected keyword argument {name!r}")
@@ -59,6 +64,7 @@ def connect(robot: PathLike, on: str = "sim", **options: Unpack[_Options]) -> An
         options.get("seed", 0),
         [faults] if isinstance(faults, str) else faults,
         options.get("plant"),
+        optional_map(options.get("map")),
     )
     return open_robot(
         load_robot(robot, options.get("settings")),
@@ -68,6 +74,14 @@ def connect(robot: PathLike, on: str = "sim", **options: Unpack[_Options]) -> An
         overwrite=options.get("overwrite", False),
         gauge=options.get("gauge"),
     )
+
+
+def optional_map(path: PathLike | None) -> "Map | None":
+    if path is None:
+        return None
+    from softcrawl._files.maps import load_map
+
+    return load_map(path)
 
 
 def open_robot(
@@ -107,8 +121,8 @@ def _open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool
     if on.lower() in backends.names:
         port: Port = backends[on.lower()].load()(loaded, simulation)
         return port
-    if simulation.faults or simulation.plant is not None:
-        raise InputError("A fault or a plant goes only into a simulation. Use sim or emu.")
+    if simulation.faults or simulation.plant is not None or simulation.map is not None:
+        raise InputError("A fault, a plant or a map goes only into a simulation. Use sim or emu.")
     if not just_reset and (problem := loaded.file.port_problem()):
         raise InputError(f"{loaded.source}: {problem.key}: {problem.text}")
     from softcrawl._link.discovery import resolve_port

@@ -126,6 +126,9 @@ class Connection(ABC, Generic[StateT]):
         self._link.port.close()
         if self._gauge is not None:
             self._gauge.close()
+        self._end_recording()
+
+    def _end_recording(self) -> None:
         if self._recorder is not None:
             self._record_pose()
             self._recorder.close()
@@ -201,11 +204,12 @@ class Connection(ABC, Generic[StateT]):
             time_s = self._timeline.time_s
             self._recorder.write(topic, time_s, {"time_s": time_s, **fields})
 
-    def _record_command(self, message: Message, body: bytes) -> None:
+    def _record_command(
+        self, message: Message, body: bytes, sent_s: float, answer: Answer | None
+    ) -> None:
         tail = body[message.struct.size :].hex()
-        self._record(
-            "command", {"name": message.name, "fields": message.unpack(body), "tail": tail}
-        )
+        sent = {"name": message.name, "fields": message.unpack(body), "tail": tail}
+        self._record("command", sent | {"port_s": sent_s, "result": answer and answer.result.label})
 
     def _record_pose(self) -> None:
         if self._recorder is not None and (pose := self.simulated_pose) is not None:

@@ -180,7 +180,8 @@ class Robot(Connection[StateT]):
             yield
         except BaseException as error:
             fault = error.fault if isinstance(error, SoftcrawlError) else None
-            self._record("error", {"fault": fault, "message": str(error) or "Interrupted."})
+            if fault or self._stops == self._stops_at_start:  # a stop that was asked for is none
+                self._record("error", {"fault": fault, "message": str(error) or "Interrupted."})
             with contextlib.suppress(LinkError):
                 self.stop()
             raise
