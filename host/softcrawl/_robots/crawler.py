@@ -10,9 +10,10 @@ from softcrawl._files.steps import Step
 from softcrawl._link.port import Port
 from softcrawl._pose import Pose
 from softcrawl._protocol.messages import Sketch
+from softcrawl._robots import tuning
 from softcrawl._robots.connection import log
 from softcrawl._robots.crawler_ledger import CrawlerLedger
-from softcrawl._robots.gait_robot import GaitRobot
+from softcrawl._robots.gait_robot import GaitRobot, Gaits
 from softcrawl._robots.gait_state import CrawlerState
 from softcrawl.models import crawler as model
 
@@ -52,6 +53,19 @@ class Crawler(GaitRobot[CrawlerState]):
         """Arm, which on an incline switches the vacuum and every cup on."""
         with self._acting("grip"):
             self._arm()
+
+    def tune(self, *, slot_s: float | None = None, gaits: Gaits | None = None) -> None:
+        """Change the slot's length, or rows of the gaits in use, which stops the robot first.
+
+        A gait with no count takes a new slot with its next cycle, and any other at the next step.
+        Another thread may change the slot while a verb runs.
+        """
+        arguments = tuning.given(slot_s=slot_s, gaits=gaits)
+        rows = {} if gaits is None else self._named(gaits, self._layout.gaits, "gait")
+        timing = {} if slot_s is None else {"slot_s": slot_s}
+        self._tune(arguments, {"timing": timing, self._file.table_in_use: rows})
+        assert isinstance(self._loaded.file, CrawlerFile)
+        self._file = self._loaded.file
 
     def _vents_every_channel(self) -> bool:
         return True

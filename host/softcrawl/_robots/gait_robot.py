@@ -1,26 +1,30 @@
 """What the crawler and a rig share: gaits on the board's clock, venting and releasing."""
 
-from collections.abc import Collection, Sequence
-from typing import TypeVar
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeVar
 
 from softcrawl._errors import InputError, RobotError, shown, suggest
 from softcrawl._files.layout import GaitFile
 from softcrawl._files.loading import Loaded
 from softcrawl._files.parts import to_number
 from softcrawl._files.rig import MAX_SLOT_S
+from softcrawl._files.sections import Table
 from softcrawl._files.steps import WAIT, Step, check_amount
 from softcrawl._link.port import Port
 from softcrawl._protocol import rig as protocol
 from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Result
-from softcrawl._protocol.rig import MIN_SLOT_MS, NO_INDEX, Activity
+from softcrawl._protocol.rig import GAIT_BYTES, MIN_SLOT_MS, NO_INDEX, Activity
 from softcrawl._protocol.schema import Message
+from softcrawl._robots import tuning
 from softcrawl._robots.connection import SETTLE_S
 from softcrawl._robots.gait_state import SampleDecoder, _GaitState
 from softcrawl._robots.robot import POLL_S
 from softcrawl._robots.uno_robot import UnoRobot
 
 StateT = TypeVar("StateT", bound=_GaitState)
+Gaits = Mapping[str, Mapping[str, Any]]  # by gait, rows as a robot file has them
 
 _VENT_ROUND_S = 3.0
 _VENT_ROUNDS = 20
@@ -37,7 +41,11 @@ class GaitRobot(UnoRobot[StateT]):
         self._layout = loaded.file.layout()
         self._decoder = SampleDecoder(self._layout)
         self._queued = False  # the step that is about to begin is on the board already
-        self._endless = False
+        self._endless: str | None = None  # the gait that runs with no count
+        # A board's gaits are fixed while it is armed, so a tuned slot goes with each order.
+        self._tuned_slots_ms: dict[str, int] = {}
+        self._on_board = loaded.file.board_settings()
+        self._ordering = threading.Lock()
 
     def start(self, gait: str, cycles: int | None = None, *, slot_s: float | None = None) -> None:
         """Start a gait and return at once. One that is running ends with its present cycle first.
@@ -53,8 +61,7 @@ class GaitRobot(UnoRobot[StateT]):
             "start", name=gait, cycles=cycles and int(cycles), slot_s=slot_ms / 1e3 or None
         ):
             self._arm()
-            self._command(protocol.PLAY, self._index(gait), int(cycles or 0), slot_ms, True)
-            self._endless = cycles is None
+            self._order(gait, int(cycles or 0), slot_ms)
             self._await_sample()
 
     def finish(self) -> None:
@@ -63,7 +70,7 @@ class GaitRobot(UnoRobot[StateT]):
         with self._acting("finish"):
             self._check_running()
             if self._armed and self._endless:
-                self._command(protocol.PLAY, NO_INDEX, 0, 0, True)
+                self._order(None)
             self._finish(self._idle)
 
     def pause(self) -> None:
@@ -119,6 +126,59 @@ class GaitRobot(UnoRobot[StateT]):
             )
         super().zero(force=force)
 
+    def store(self) -> None:
+        """As for every robot. One whose slots have been tuned is stopped first."""
+        if self._tuned_slots_ms:
+            self._send_gaits(self._loaded)
+        super().store()
+
+    def _tune(self, arguments: Table, changes: Table) -> None:
+        loaded = tuning.tuned(self._loaded, changes)
+        assert isinstance(loaded.file, GaitFile)
+        layout = loaded.file.layout()
+        self._record("step", {"verb": "tune", "amount": 1, **arguments})
+        if "gaits" in arguments:
+            self._send_gaits(loaded)
+        else:
+            settings = loaded.file.board_settings()[:-GAIT_BYTES] + self._on_board[-GAIT_BYTES:]
+            tuning.send_changes(self, self._on_board, settings)
+            self._on_board = settings
+            self._change_slots(
+                {
+                    name: gait.slot_ms
+                    for name, gait in layout.gaits.items()
+                    if gait.slot_ms != self._layout.gaits[name].slot_ms
+                }
+            )
+        self._loaded, self._layout = loaded, layout
+
+    def _send_gaits(self, loaded: Loaded) -> None:
+        self.stop()
+        tuning.send_changes(self, self._on_board, loaded.file.board_settings())
+        self._on_board, self._tuned_slots_ms = loaded.file.board_settings(), {}
+
+    def _change_slots(self, slots_ms: dict[str, int]) -> None:
+        with self._ordering:
+            self._tuned_slots_ms |= slots_ms
+            gait = self._endless
+            if gait is not None and gait in slots_ms and self._armed and not self._idle():
+                # It is refused only if the robot has stopped meanwhile.
+                self._link.command(protocol.PLAY, self._index(gait), 0, slots_ms[gait], True)
+
+    def _named(self, values: object, known: Collection[str], kind: str) -> Table:
+        """Values by name, from those or from one for all."""
+        if not isinstance(values, Mapping):
+            return {self._name(name, known, kind): values for name in known or [kind]}
+        return {self._name(name, known, kind): value for name, value in values.items()}
+
+    def _order(self, gait: str | None, cycles: int = 0, slot_ms: int = 0) -> None:
+        """End the present gait with its cycle, and go on with this one."""
+        with self._ordering:
+            index = NO_INDEX if gait is None else self._index(gait)
+            slot_ms = slot_ms or self._tuned_slots_ms.get(gait or "", 0)
+            self._command(protocol.PLAY, index, cycles, slot_ms, True)
+            self._endless = None if cycles else gait
+
     def _vents_every_channel(self) -> bool:
         return False
 
@@ -169,15 +229,15 @@ class GaitRobot(UnoRobot[StateT]):
 
     def _move(self, verb: str, count: int) -> None:
         if not self._queued:
-            self._command(protocol.PLAY, self._index(verb), count, 0, True)
-        self._endless = False
+            self._order(verb, count)
         following = self._next_step
         self._queued = following is not None and following.verb != WAIT
         if following is None or not self._queued:
             self._finish(self._idle)
             return
         # The next gait waits on the board, so that it starts on this one's last edge.
-        order = self._index(following.verb), int(following.amount), 0, False
+        slot_ms = self._tuned_slots_ms.get(following.verb, 0)
+        order = self._index(following.verb), int(following.amount), slot_ms, False
         self._enqueue(protocol.PLAY, *order, retry_s=POLL_S)
         self._await_sample()
         plays = self._field("plays")

@@ -1,18 +1,19 @@
 """A rig's verbs."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from softcrawl._errors import InputError, RobotError, shown
+from softcrawl._files.loading import _merged
 from softcrawl._files.parts import Value, to_number
 from softcrawl._pose import Pose
 from softcrawl._protocol import rig as protocol
 from softcrawl._protocol.messages import Result, Sketch
 from softcrawl._protocol.rig import MAX_OUTPUTS, Activity
 from softcrawl._protocol.schema import Message
-from softcrawl._robots import trajectory
-from softcrawl._robots.gait_robot import GaitRobot
+from softcrawl._robots import trajectory, tuning
+from softcrawl._robots.gait_robot import GaitRobot, Gaits
 from softcrawl._robots.gait_state import RigState
 
 _MAX_PULSE_S = 600
@@ -82,6 +83,30 @@ class Rig(GaitRobot[RigState]):
                 self._arm()
                 self._enqueue(protocol.STREAM, mask, last, tail=piece, retry_s=0.015)
             self._finish(lambda: self._state.phase != Activity.FOLLOWING.label)
+
+    def tune(
+        self,
+        *,
+        band_kpa: float | Mapping[str, float] | None = None,
+        slot_s: float | Mapping[str, float] | None = None,
+        gaits: Gaits | None = None,
+    ) -> None:
+        """Change bands at once, and slots and gaits as `Crawler.tune` does.
+
+        Give one band or slot for all, or some by their channel's or gait's name.
+        """
+        arguments = tuning.given(band_kpa=band_kpa, slot_s=slot_s, gaits=gaits)
+
+        def under(key: str, known: Mapping[str, object], kind: str) -> dict[str, Any]:
+            named = self._named(arguments.get(key, {}), known, kind)
+            return {name: {key: value} for name, value in named.items()}
+
+        rows = self._named(arguments.get("gaits", {}), self._layout.gaits, "gait")
+        changes = {
+            "channels": under("band_kpa", self._layout.channels, "channel"),
+            "gaits": _merged(rows, under("slot_s", self._layout.gaits, "gait")),
+        }
+        self._tune(arguments, changes)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         gaits = () if name.startswith("_") else self._layout.gaits

@@ -15,7 +15,7 @@ from softcrawl._protocol import vine as protocol
 from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Sketch
 from softcrawl._protocol.vine import Phase, VineFlag
-from softcrawl._robots import vine_plan
+from softcrawl._robots import tuning, vine_plan
 from softcrawl._robots.connection import SETTLE_S, log
 from softcrawl._robots.uno_robot import UnoRobot
 from softcrawl._robots.vine_state import DeadReckoning, VineState, decode_sample
@@ -67,6 +67,15 @@ class Vine(UnoRobot[VineState]):
         with self._acting("inflate"):
             self._arm()
             self._finish(lambda: (self._state.pressure_kpa or 0) >= self._file.pressure.low_kpa)
+
+    def tune(self, *, low_kpa: float | None = None, high_kpa: float | None = None) -> None:
+        """Move the pressure band, at once. Another thread may call it while a verb runs."""
+        band = tuning.given(low_kpa=low_kpa, high_kpa=high_kpa)
+        loaded = tuning.tuned(self._loaded, {"pressure": band})
+        assert isinstance(loaded.file, VineFile)
+        self._record("step", {"verb": "tune", "amount": 1, **band})
+        tuning.send_changes(self, self._file.board_settings(), loaded.file.board_settings())
+        self._loaded, self._file = loaded, loaded.file
 
     def vent(self) -> None:
         """Stop, and let the body's air out through the vent valve. A fault is no obstacle."""

@@ -1,0 +1,34 @@
+"""Changing a connected robot's settings, in the board's RAM."""
+
+import dataclasses
+from typing import Any
+
+from softcrawl._errors import InputError
+from softcrawl._files.loading import Loaded, _lower_keys, check_table
+from softcrawl._files.sections import Table
+from softcrawl._protocol import frames, messages
+from softcrawl._robots.connection import Connection
+
+
+def given(**arguments: Any) -> Table:
+    if chosen := {name: value for name, value in arguments.items() if value is not None}:
+        return chosen
+    raise InputError(f"There is nothing to tune. Give {' or '.join(arguments)}.")
+
+
+def tuned(loaded: Loaded, changes: Table) -> Loaded:
+    """Checked as a whole, as the robot file was."""
+    file = check_table(loaded.file.model_dump(), "Not tuned", _lower_keys(changes, "Not tuned"))
+    return dataclasses.replace(loaded, file=file)
+
+
+def send_changes(robot: Connection[Any], old: bytes, new: bytes) -> None:
+    """An armed board checks each piece alone, so changes that lie close go in one."""
+    size = frames.MAX_BODY_BYTES - messages.STAGE.struct.size
+    changed = [offset for offset in range(len(new)) if old[offset] != new[offset]]
+    while changed:
+        piece = [offset for offset in changed if offset < changed[0] + size]
+        robot._command(messages.STAGE, piece[0], tail=new[piece[0] : piece[-1] + 1])
+        changed = changed[len(piece) :]
+    if old != new:
+        robot._command(messages.APPLY, frames.crc16(new))
