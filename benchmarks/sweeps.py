@@ -1,0 +1,71 @@
+"""How sweeps scale, and that their table never differs: python benchmarks/sweeps.py
+
+It times the whole command by the clock, so it needs two idle cores.
+"""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+
+KILL_AFTER_POINTS = 100
+
+
+def sweep(
+    loads: int, *options: str, midway: Callable[[], None] | None = None
+) -> tuple[float, float, str]:
+    """Seconds by the clock and of CPU time, and the table, for 50 slot times with each load."""
+    command = [sys.executable, "-m", "softcrawl", "sweep", "crawler", "forward 5, left"]
+    command += ["--vary", "timing.slot_s=0.5:1.5:50", "--vary", f"surface.load_kg=0:2:{loads}"]
+    with tempfile.TemporaryDirectory() as folder:
+        journal = Path(folder, "points.jsonl")
+        start_s, cpu_start_s = time.perf_counter(), children_cpu_s()
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(
+            [*command, "--out", folder, *options], stdout=quiet, stderr=quiet
+        )
+        while midway and process.poll() is None:
+            time.sleep(0.1)
+            if journal.exists() and journal.read_text().count("\n") >= KILL_AFTER_POINTS:
+                midway()
+                midway = None
+        if process.wait() or midway:
+            sys.exit(f"This failed: {process.args!r}")
+        seconds = time.perf_counter() - start_s, children_cpu_s() - cpu_start_s
+        return *seconds, Path(folder, "table.csv").read_text()
+
+
+def children_cpu_s() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+if __name__ == "__main__":
+    few_s, few_cpu_s = sweep(2, "--workers", "1")[:2]
+    one_s, one_cpu_s, table = sweep(20, "--workers", "1")
+    print(
+        f"100 points {few_s:.1f} s, 1,000 points {one_s:.1f} s: {one_s / few_s:.1f} times the time "
+        f"(target 12 at most), {one_cpu_s / few_cpu_s:.1f} times the CPU time"
+    )
+    two_s, two_cpu_s, on_two = sweep(20, "--workers", "2")
+    print(
+        f"two cores {two_s:.1f} s: {one_s / two_s:.2f} times as fast (target 1.8). CPU time "
+        f"{one_cpu_s:.1f} s on one and {two_cpu_s:.1f} s on two. Same table: {on_two == table}"
+    )
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        worker = min(client.run(os.getpid).values())
+        address = "--scheduler", cluster.scheduler_address
+        dask_s, _, on_dask = sweep(20, *address, midway=lambda: os.kill(worker, signal.SIGKILL))
+    print(f"Dask, with a worker killed, {dask_s:.1f} s. Same table: {on_dask == table}")
+    sys.exit(not table == on_two == on_dask)

@@ -1,0 +1,125 @@
+"""A Gymnasium environment: take a crawler or a worm to a goal, on any back end.
+
+Importing this registers `softcrawl/Crawler-v0` and `softcrawl/Worm-v0`.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softcrawl._errors import InputError, RobotError, shown
+from softcrawl._extras import need
+from softcrawl._files.crawler import CrawlerFile
+from softcrawl._files.loading import load_robot
+from softcrawl._link.port import Simulation
+from softcrawl._pose import Pose, seen_from
+from softcrawl._robots.connecting import MAX_SEED, PathLike, open_robot
+from softcrawl._robots.robot import Robot
+
+need("gymnasium", "gym")
+
+import gymnasium  # noqa: E402
+
+__all__ = ["ReachEnv"]
+
+_FAR_M = 100.0
+_GOAL_STRIDES = 3, 8
+_GOAL_BEARING_DEG = 45
+
+_Observation = NDArray[np.float32]
+
+
+class ReachEnv(gymnasium.Env[_Observation, np.int64]):
+    """An action is one cycle or wave of `verbs[action]`. An observation is the goal as the robot
+    sees it: metres ahead and to the left. The reward is the strides gained, less 1 for a fault.
+    """
+
+    def __init__(
+        self,
+        robot: PathLike = "crawler",
+        on: str = "sim",
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._loaded, self._on = load_robot(robot, settings), on
+        file = self._loaded.file
+        if not isinstance(file, CrawlerFile):
+            raise InputError(f"{robot}: is neither a crawler nor a worm. Give one of those.")
+        self._stride_m = file.model().step_m
+        self._origin = self._goal = Pose()
+        self.robot: Robot[Any] | None = None  # connected by `reset`
+        self.verbs = file.verbs()
+        self.action_space = gymnasium.spaces.Discrete(len(self.verbs))
+        self.observation_space = gymnasium.spaces.Box(-_FAR_M, _FAR_M, (2,), np.float32)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[_Observation, dict[str, Any]]:
+        """A simulation starts afresh. A real robot stops, and where it stands is the new origin.
+
+        The goal is random, unless `options` has one such as `{"goal_m": (0.4, 0.1)}`.
+        """
+        super().reset(seed=seed)
+        self._goal = self._new_goal((options or {}).get("goal_m"))
+        noise = int(self.np_random.integers(MAX_SEED))
+        if self.robot is None or self.robot.simulated_pose is not None:
+            self.close()
+            self.robot = open_robot(self._loaded, self._on, Simulation(noise))
+        else:
+            self.robot.stop()
+        self._origin = self.robot.simulated_pose or self.robot.pose
+        return self._observe(self.robot, self.robot.state.fault)
+
+    def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
+        """The episode ends within half a stride of the goal, or with a fault."""
+        if self.robot is None:
+            raise gymnasium.error.ResetNeeded("Call reset() before step().")
+        if not self.action_space.contains(action):
+            raise InputError(f"{shown(action)} is no action. Give 0 to {len(self.verbs) - 1}.")
+        before_m, fault = self._observe(self.robot, None)[1]["distance_m"], None
+        try:
+            self.robot.run(self.verbs[int(action)])
+        except RobotError as error:
+            if (fault := error.fault) is None:
+                raise
+        observation, info = self._observe(self.robot, fault)
+        reward = (before_m - info["distance_m"]) / self._stride_m - (fault is not None)
+        return observation, reward, info["is_success"] or fault is not None, False, info
+
+    def close(self) -> None:
+        robot, self.robot = self.robot, None
+        if robot is not None:
+            robot.close()
+
+    def _new_goal(self, given: Any) -> Pose:
+        if given is None:
+            reach_m = self.np_random.uniform(*_GOAL_STRIDES) * self._stride_m
+            bearing = math.radians(self.np_random.uniform(-1, 1) * _GOAL_BEARING_DEG)
+            bearing *= "left" in self.verbs
+            return Pose(reach_m * math.cos(bearing), reach_m * math.sin(bearing))
+        try:
+            x_m, y_m = map(float, given)
+        except (TypeError, ValueError):
+            x_m = y_m = math.nan
+        if not math.hypot(x_m, y_m) <= _FAR_M:
+            raise InputError(f"goal_m cannot be {shown(given)}. Give (x, y), within {_FAR_M:g} m.")
+        return Pose(x_m, y_m)
+
+    def _observe(self, robot: Robot[Any], fault: str | None) -> tuple[_Observation, dict[str, Any]]:
+        pose = seen_from(self._origin, robot.simulated_pose or robot.pose)
+        goal = seen_from(pose, self._goal)
+        distance_m = math.hypot(goal.x_m, goal.y_m)
+        info = {**vars(pose), "distance_m": distance_m, "fault": fault}
+        info["is_success"] = distance_m <= self._stride_m / 2 and fault is None
+        return np.clip([goal.x_m, goal.y_m], -_FAR_M, _FAR_M).astype(np.float32), info
+
+
+for _name, _preset in (("Crawler", "crawler"),):
+    gymnasium.register(
+        f"softcrawl/{_name}-v0",
+        "softcrawl.gym:ReachEnv",
+        max_episode_steps=50,
+        kwargs={"robot": _preset},
+    )
