@@ -19,6 +19,13 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path}: its folder does not exist. Make it, or give another path.")
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be made ({error.strerror}). Give another path.") from None
+
+
 def cannot_write(path: Path, error: OSError) -> InputError:
     return InputError(f"{path}: cannot be written ({error.strerror}). Give another path.")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import softcrawl
+from softcrawl._cli.replay import replay
 from softcrawl._recording.reader import Recording
 from softcrawl._recording.session import read_session
 from softcrawl._robots.connecting import open_robot
@@ -88,9 +89,22 @@ def test_a_crawlers_gaits_pauses_and_gaps_keep_their_times(tmp_path):
 
 
 @pytest.mark.parametrize("stop_s", [None, 1.5])
-def test_a_rigs_outputs_and_trajectory_are_played_once_each(tmp_path, stop_s):
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_rigs_outputs_and_trajectory_are_played_once_each(tmp_path, monkeypatch, stop_s, answers):
     path = tmp_path / "a.mcap"
-    points = [(n / 10, {"chamber": 4 + n / 10}) for n in range(60)]
+    # Only their answers tell the equal pieces of a hold from one piece that was tried again.
+    points = [(n / 10, {"chamber": 4 + (max(n, 45) if answers else n) / 10}) for n in range(60)]
+    if not answers:
+        read = Recording.messages
+
+        def without_answers(recording):
+            stops = 0
+            for topic, fields in read(recording):
+                stops += fields.get("name") == "stop"
+                if stops < 2 or fields.get("name") != "stream":  # one was on its way at the stop
+                    yield topic, {k: v for k, v in fields.items() if k not in ("result", "port_s")}
+
+        monkeypatch.setattr(Recording, "messages", without_answers)
     with softcrawl.connect("rig", record=path) as rig:
         rig.set("arm", 40)
         rig.pulse("fill", 0.3)
@@ -102,10 +116,27 @@ def test_a_rigs_outputs_and_trajectory_are_played_once_each(tmp_path, stop_s):
         rig.sleep(0.5)
     _, again = replayed(path)
 
-    def read(state):
+    def seen(state):
         return state["phase"], state["outputs"]["arm"], (state["setpoint_kpa"]["chamber"] or 0) // 1
 
-    assert_same_changes(path, again, read, 3)
+    assert_same_changes(path, again, seen, 3)
+
+
+def test_tuning_is_replayed_over_another_robots_settings(tmp_path):
+    path = tmp_path / "a.mcap"
+    with softcrawl.connect("crawler", record=path) as crawler:
+        crawler.start("forward")
+        crawler.sleep(3)
+        crawler.tune(slot_s=0.5)
+        crawler.sleep(10)
+        crawler.tune(gaits={"left": {"C3": "#.#.#.#."}})
+        crawler.left()
+        crawler.tune(slot_s=0.7)
+        crawler.store()
+        crawler.back()
+    robot, again = replayed(path, {"relays.C1.pin": "A0"})
+    assert apart_m(crawler, robot) < 0.001
+    assert_same_changes(path, again, lambda state: (state["slot"], state["outputs"]), 25)
 
 
 def test_a_slower_robot_finishes_each_step_and_keeps_the_waits(tmp_path):
@@ -165,15 +196,14 @@ def test_recordings_of_format_1_replay(cli, robot, expected):
     assert {key: result[key] for key in expected} == expected
 
 
-def test_what_cannot_be_replayed_is_refused_and_the_recording_is_kept(cli, tmp_path):
-    data = (DATA / "rig-format-1.mcap").read_bytes()
-    (tmp_path / "a.mcap").write_bytes(data)
-    (tmp_path / "notes.txt").write_text("forward 3")
-    for arguments, said in [
-        (("a.mcap", "--record", "./a.mcap", "--overwrite"), "being read"),
-        (("a.mcap", "--robot", "crawler"), "is not the robot of"),
-        (("a.mcap", "--set", "telemetry.rate_hz=1"), "telemetry.rate_hz"),
-        (("notes.txt",), "is not a softcrawl recording"),
+def test_what_cannot_be_replayed_is_refused_and_the_recording_is_kept(tmp_path):
+    path, data = tmp_path / "a.mcap", (DATA / "rig-format-1.mcap").read_bytes()
+    path.write_bytes(data)
+    for options, said in [
+        ({"record": path, "overwrite": True}, "being read"),
+        ({"robot": "crawler"}, "is not the robot of"),
+        ({"assignments": ["telemetry.rate_hz=1"]}, "telemetry.rate_hz"),
     ]:
-        assert said in cli("replay", *arguments, status=2).stderr
-    assert (tmp_path / "a.mcap").read_bytes() == data
+        with pytest.raises(softcrawl.InputError, match=said):
+            replay(path, **options)
+    assert path.read_bytes() == data

@@ -1,13 +1,15 @@
 """The commands that only read and write files."""
 
+import math
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from softcrawl._cli import console
 from softcrawl._cli.options import Json, Robot, load
+from softcrawl._errors import InputError
 
 RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
 
@@ -23,20 +25,72 @@ def init(robot: Robot, as_json: Json = False) -> None:
 
 def report(
     file: RecordingFile,
+    other: Annotated[
+        Path | None, typer.Argument(metavar="[OTHER]", help="A second one, to compare with it.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE.html", help="The page. [default: beside the recording]"),
     ] = None,
+    figures: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save each figure there too.")
+    ] = None,
+    kind: Annotated[
+        Literal["svg", "png", "pdf"],
+        typer.Option("--format", case_sensitive=False, help="Of those figures."),
+    ] = "svg",
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE.gif", help="Save the animation too.")
+    ] = None,
+    from_s: Annotated[
+        float, typer.Option("--from", metavar="SECONDS", help="Start the animation there.")
+    ] = 0,
+    to_s: Annotated[
+        float | None, typer.Option("--to", metavar="SECONDS", help="End the animation there.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a recording up as one self-contained HTML page."""
+    """Write a recording up as one self-contained HTML page, or compare two."""
+    from softcrawl._outputs import check_writable, make_folder
     from softcrawl._recording.reader import Recording
-    from softcrawl._report.page import write_report
+    from softcrawl._report.comparison import Comparison
+    from softcrawl._report.digest import Digest
+    from softcrawl._report.page import save_figures, write_digest
 
     recording = Recording(file)
-    out = out or file.with_suffix(".html")
-    write_report(recording, out)
-    console.result(f"Wrote {out}.", out=str(out))
+    if not 0 <= from_s < (math.inf if to_s is None else to_s) or to_s == math.inf:
+        raise InputError("--from and --to take seconds of board time, from 0, the earlier first.")
+    if other and (gif or from_s or to_s):
+        raise InputError("An animation shows one recording. Give one, or leave its options out.")
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"{gif}: is no GIF's name. End it in .gif.")
+    stem = f"{file.stem}-vs-{other.stem}" if other else file.stem
+    out = out or file.with_name(f"{stem}.html")
+    if figures:
+        make_folder(figures)
+    for path in filter(None, (out, gif)):
+        check_writable(path)
+
+    lines, fields = [], {}
+    if other:
+        comparison = Comparison(recording, Recording(other))
+        comparison.write(sections := comparison.sections(), out)
+        lines = [f"{other} less {file}:", *(f"  {k}: {v}" for k, v in comparison.facts().items())]
+        fields["differences"] = comparison.summary()
+    else:
+        digest = Digest(recording, (from_s, to_s or math.inf)).read()
+        write_digest(digest, sections := digest.sections(), out)
+        if gif:
+            digest.film().save_gif(gif)
+    saved = save_figures(sections, figures, stem, kind) if figures else []
+    lines += [f"Wrote {path}." for path in filter(None, (out, gif, *saved))]
+    console.result(
+        "\n".join(lines),
+        out=str(out),
+        gif=gif and str(gif),
+        figures=list(map(str, saved)),
+        **fields,
+    )
 
 
 def export(

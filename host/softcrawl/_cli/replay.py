@@ -1,15 +1,13 @@
 """`softcrawl replay`."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from softcrawl._cli import console
 from softcrawl._cli.files import RecordingFile
 from softcrawl._cli.options import Faults, Json, On, Plant, Set, load
-from softcrawl._errors import SoftcrawlError
+from softcrawl._cli.run import drive
 
 
 def replay(
@@ -38,10 +36,8 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Run a recorded session's commands again, with their timing."""
-    from softcrawl._cli.progress import showing_progress
     from softcrawl._files.loading import parse_overrides
     from softcrawl._link.port import Simulation
-    from softcrawl._pose import Pose
     from softcrawl._recording.reader import Recording, is_simulated
     from softcrawl._recording.session import read_session
     from softcrawl._robots.connecting import open_robot
@@ -53,36 +49,11 @@ def replay(
     overrides = assignments or []
     loaded = load(robot, overrides) if robot else recording.loaded(parse_overrides(overrides))
     session.check_fits(loaded.file, loaded.source)
-    simulated = is_simulated(on)
-    recorded = recording.facts["faults"].split() if simulated and not no_faults else []
+    recorded = recording.facts["faults"].split() if is_simulated(on) and not no_faults else []
     simulation = Simulation(
         int(recording.facts["seed"]) if seed is None else seed, [*recorded, *(faults or ())], plant
     )
 
     driven = open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
     again = Replay(driven, session, inject=not no_faults)
-    start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
-    try:
-        with driven, showing_progress(driven, again.steps):
-            again.run()
-    finally:
-        pose = driven.simulated_pose or driven.pose
-        summary = {
-            "duration_s": round(driven._timeline.time_s - start_s, 6),
-            "wall_s": time.perf_counter() - wall_start_s,
-            **vars(pose),
-            "pose_source": "simulated" if simulated else "dead-reckoned",
-            "fault": driven.state.fault,
-            "lost_samples": driven._timeline.lost,
-            **driven._summary(),
-        }
-        console.keep_for_failure(**summary)
-    if driven._recorder is not None and driven._recorder.failed:
-        raise SoftcrawlError(f"The replay finished, but {record} holds only a part of it.")
-    lines = [
-        f"Finished in {summary['duration_s']:.1f} s of board time.",
-        *([f"Pose ({summary['pose_source']}): {pose}."] if pose != Pose() else []),
-        *driven._remarks(),
-        *([f"Recorded to {record}."] if record else []),
-    ]
-    console.result("\n".join(lines), **summary)
+    drive(driven, again.steps, again.run, record)

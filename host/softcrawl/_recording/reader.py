@@ -14,7 +14,7 @@ from mcap.stream_reader import StreamReader
 from pydantic_core import from_json
 
 from softcrawl._errors import InputError, shown
-from softcrawl._files.loading import Loaded, _lower_keys, _merged, check_table
+from softcrawl._files.loading import Loaded, check_table, nested
 from softcrawl._recording import FORMAT, METADATA_NAME
 
 _MAX_RECORD_BYTES = 64_000_000
@@ -56,12 +56,7 @@ class Recording:
 
     def loaded(self, overrides: Mapping[str, Any]) -> Loaded:
         """The robot as it was recorded. It has no file that a remedy could name."""
-        changes: dict[str, Any] = {}
-        for key, value in overrides.items():
-            for part in reversed(key.split(".", 9)):
-                value = {part.strip(): value}
-            changes = _merged(changes, _lower_keys(value, "override"))
-        file = check_table(self._settings, f"{self.path} with overrides", changes)
+        file = check_table(self._settings, f"{self.path} with overrides", nested(overrides))
         return Loaded("ROBOT", self.robot_text, file)
 
     def check_spared(self, out: Path | None) -> None:

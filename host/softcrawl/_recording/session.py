@@ -1,5 +1,6 @@
 """What was done in a recording, and when: the events that a replay goes through."""
 
+import inspect
 import pkgutil
 import struct
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ class Command(NamedTuple):
 
 class Verb(NamedTuple):
     step: Step
-    fields: dict[str, Any]
+    details: dict[str, Any]
 
 
 class Finished(NamedTuple):
@@ -52,24 +53,13 @@ class Session:
     end_s: float
     faults: set[str]  # that the board latched
 
-    def sends(self, message: Message) -> bool:
-        return any(isinstance(e, Command) and e.message is message for _, e in self.events)
-
     def check_fits(self, file: RobotFile, source: str) -> None:
-        """Commands give gaits and outputs by number, and tuning gives settings by offset."""
+        """Commands give gaits and outputs by number."""
         recorded, path = self.recording.file, self.recording.path
         if _names(file) != _names(recorded):
             raise InputError(
                 f"{source}: is not the robot of {path}, which has, in this order: "
                 f"{', '.join(_names(recorded))}. Give a file with the same."
-            )
-        if self.sends(messages.STAGE) and (
-            file.board_settings() != recorded.board_settings()
-            or self.recording.facts.get("protocol_version") != str(messages.PROTOCOL_VERSION)
-        ):
-            raise InputError(
-                f"{path}: was tuned as it ran, so it replays only with the board's settings and "
-                "the protocol that it was recorded with. Change nothing but keys under [sim]."
             )
 
 
@@ -99,7 +89,8 @@ class _Reader:
         self.events: list[tuple[float, Event]] = []
         self.faults: set[str] = set()
         self.end_s = self._sent_s = 0.0
-        self._known = _commands(recording.file)
+        self._kind: Any = ROBOTS[recording.file.robot]
+        self._known = _commands(self._kind._sample)
         self._virtual = recording.simulated
         self._connected = self._retrying = False
         self._mode, self._phase = messages.Mode.SAFE.label, IDLE
@@ -110,13 +101,18 @@ class _Reader:
         if topic == "state":
             self._state(fields)
         elif topic == "step" and fields["verb"] != VERB:
-            self._following_s = None if fields["verb"] == "follow" else self._following_s
-            step = Step(str(fields["verb"]), float(fields["amount"]))
-            self.events.append((self.end_s, Verb(step, fields)))
+            self._step(**fields)
         elif topic == "command" and self._connected:
             self._command(fields)
         elif topic == "command":
             self._connected = fields["name"] == messages.APPLY.name
+
+    def _step(self, time_s: float, verb: str, amount: float, **details: Any) -> None:
+        if verb == "follow":
+            self._following_s = None
+        elif verb == "tune":
+            inspect.signature(self._kind.tune).bind(None, **details)
+        self.events.append((self.end_s, Verb(Step(str(verb), float(amount)), details)))
 
     def _state(self, state: dict[str, Any]) -> None:
         if state["fault"]:
@@ -159,12 +155,18 @@ class _Reader:
             self._following_s = time_s
             self.events.append((time_s, command._replace(refused=True)))
         if result == messages.Result.OK.label:
-            self.events.append((time_s, command))
+            last = self.events[-1][1] if self.events else None
+            # New gaits begin with a stop, whose own time is the more exact.
+            ahead = (
+                command.message is messages.STOP
+                and isinstance(last, Verb)
+                and "gaits" in last.details
+            )
+            self.events.insert(len(self.events) - ahead, (time_s, command))
 
 
-def _commands(file: RobotFile) -> dict[str, Message]:
+def _commands(sample: Message) -> dict[str, Message]:
     """By name: those of every sketch, and those declared beside this robot's sample."""
-    sample = ROBOTS[file.robot]._sample
     modules = [
         import_module(f"{_protocol.__name__}.{each.name}")
         for each in pkgutil.iter_modules(_protocol.__path__)

@@ -1,1 +1,1 @@
-"""A recording as one HTML page."""
+"""A recording as one HTML page, and pictures as files."""

@@ -1,4 +1,4 @@
-"""The plots that reports share, as SVG to put in a page."""
+"""The plots that reports share."""
 
 import io
 import math
@@ -29,18 +29,23 @@ def time_axes(height_in: float, end_s: float) -> Axes:
     return axes
 
 
-def timeline(rows: Mapping[str, Spans], end_s: float) -> str:
+def timeline(
+    rows: Mapping[str, Spans], end_s: float, others: Mapping[str, Spans] | None = None
+) -> Figure:
+    """With `others`, each row is split, and they take its lower half."""
     axes = time_axes(0.9 + 0.35 * len(rows), end_s)
-    for row, spans in enumerate(rows.values()):
-        bars = [(start_s, stop_s - start_s) for start_s, stop_s in spans.spans]
-        axes.broken_barh(bars, (row - 0.35, 0.7), facecolor=INK, edgecolor=INK, linewidth=0.2)
+    height = 0.35 if others else 0.7
+    for group, color, top in ((rows, INK, -0.35), (others or {}, ACCENT, 0)):
+        for row, spans in enumerate(group.values()):
+            bars = [(start_s, stop_s - start_s) for start_s, stop_s in spans.spans]
+            axes.broken_barh(bars, (row + top, height), color=color, linewidth=0.2)
     labels = ["\n".join(textwrap.wrap(name, 18)) for name in rows]
     axes.set_yticks(range(len(rows)), labels, parse_math=False)
     axes.set_ylim(len(rows) - 0.5, -0.5)
-    return to_svg(axes)
+    return figure_of(axes)
 
 
-def lines(traces: Mapping[str, Envelope], unit: str, end_s: float) -> str:
+def lines(traces: Mapping[str, Envelope], unit: str, end_s: float) -> Figure:
     """A signal, and dashed beside it what it should be."""
     axes = time_axes(2.3, end_s)
     for (label, trace), color, style in zip(
@@ -51,10 +56,10 @@ def lines(traces: Mapping[str, Envelope], unit: str, end_s: float) -> str:
     axes.ticklabel_format(axis="y", useOffset=False)
     if len(traces) > 1:
         axes.legend(loc="lower left", bbox_to_anchor=(0, 0.95), ncols=2, frameon=False)
-    return to_svg(axes)
+    return figure_of(axes)
 
 
-def paths(poses: Mapping[str, Sequence[Pose]]) -> str:
+def paths(poses: Mapping[str, Sequence[Pose]]) -> Figure:
     """From above and to scale. The first has arrows for its headings."""
     axes = Figure(figsize=(9.5, 4.6)).add_axes((0.17, 0.11, 0.815, 0.8))
     for (label, path), color, style in zip(poses.items(), (INK, ACCENT), ("-", "--"), strict=False):
@@ -76,13 +81,17 @@ def paths(poses: Mapping[str, Sequence[Pose]]) -> str:
     axes.grid(color="#e6e6e6")
     axes.set_axisbelow(True)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
-    return to_svg(axes)
+    return figure_of(axes)
 
 
-def to_svg(axes: Axes) -> str:
-    text = io.StringIO()
+def figure_of(axes: Axes) -> Figure:
     figure = axes.get_figure()
     assert isinstance(figure, Figure)
+    return figure
+
+
+def to_svg(figure: Figure) -> str:
+    text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "softcrawl"}):
         nothing = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(text, format="svg", metadata=nothing)

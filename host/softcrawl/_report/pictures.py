@@ -1,6 +1,7 @@
 """Plots that are files of their own."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,10 +18,10 @@ def check_picture(path: Path) -> None:
         raise InputError(f"{path}: is no picture's name. End it in {', '.join(_SUFFIXES)}.")
 
 
-def save_picture(figure: Figure, path: Path) -> None:
+def save_picture(figure: Figure, path: Path, dpi: int = 130, **options: Any) -> None:
     check_picture(path)
     with replacing(path) as file:
-        figure.savefig(file.buffer, format=path.suffix[1:].lower(), dpi=130)
+        figure.savefig(file.buffer, format=path.suffix[1:].lower(), dpi=dpi, **options)
 
 
 def panels(rows: int, columns: int, size_in: tuple[float, float]) -> tuple[Figure, list[Axes]]:

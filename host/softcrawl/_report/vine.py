@@ -1,13 +1,17 @@
 """The vine's part of a report: its shape growing, its pressure, and its valves."""
 
+import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
+
+from matplotlib.figure import Figure
 
 from softcrawl._files.vine import VineFile
 from softcrawl._pose import Pose, seen_from
 from softcrawl._protocol.messages import SensorKind
-from softcrawl._report import figures
-from softcrawl._report.shape import growing_shape
+from softcrawl._report import figures, film
+from softcrawl._report.robot import RobotReport, Section, Signal, State
 from softcrawl._report.traces import Envelope, Spans
 from softcrawl._robots.vine_state import DeadReckoning
 
@@ -21,25 +25,28 @@ _OUTPUTS = {
 }
 
 
-class VineReport:
+class VineReport(RobotReport):
+    film_caption = "Dead-reckoned and to scale. Orange rings were opened."
+
     def __init__(self, file: VineFile) -> None:
         self._file = file
         self._model = file.model()
         self._body = DeadReckoning(self._model)
         self._pressure = Envelope()
-        self._length = Envelope(300)
+        self._pairs: tuple[int, ...] = ()  # a copy, which moments share until a turn
         self._outputs = {key: Spans() for key in _OUTPUTS}
         if file.valves.vent.pin is None:
             del self._outputs["vent_valve"]
         self._growing_kpa = (math.inf, -math.inf)
         self._out_of_rating = False
-        self._last: dict[str, Any] = {}
+        self._last: State = {}
 
-    def add(self, state: dict[str, Any], simulated: Pose | None) -> None:
+    def add(self, state: State, simulated: Pose | None) -> None:
         time_s, kpa = state["time_s"], state["pressure_kpa"]
         self._body.update(state["length_m"], state["turn_module"], state["turn_pairs"])
         self._pressure.add(time_s, kpa)
-        self._length.add(time_s, state["length_m"])
+        if (pairs := tuple(self._body.pairs)) != self._pairs:
+            self._pairs = pairs
         for key, spans in self._outputs.items():
             spans.add(time_s, state[key])
         if state["winch"] and kpa is not None:
@@ -47,8 +54,15 @@ class VineReport:
         self._out_of_rating |= state["out_of_rating"]
         self._last = state
 
-    def pose(self) -> Pose:
-        return self._body.pose_at(self._body.length_m)
+    def signals(self, state: State) -> dict[Signal, float | None]:
+        return {
+            Signal("Pressure", "kPa gauge"): state["pressure_kpa"],
+            Signal("Grown", "m"): state["length_m"] - self._body.start_m,
+            **{Signal(_OUTPUTS[key]): state[key] for key in self._outputs},
+        }
+
+    def path(self) -> list[Pose]:
+        return [pose for pose, _ in self._rings(*self.moment())]
 
     def facts(self) -> dict[str, str]:
         grown_m = self._body.length_m - self._body.start_m
@@ -61,8 +75,7 @@ class VineReport:
             facts["Ambient"] = f"{self._last['ambient_kpa']:.3f} kPa absolute"
         return facts
 
-    def sections(self) -> list[tuple[str, str, str]]:
-        """Each one's heading, caption and HTML."""
+    def sections(self, simulated: Sequence[Pose]) -> list[Section]:
         end_s = self._last["time_s"]
         rating = (
             " Above the dotted line the sensor is past its rating, and its accuracy is unspecified."
@@ -71,29 +84,41 @@ class VineReport:
         )
         rows = {_OUTPUTS[key]: spans for key, spans in self._outputs.items()}
         return [
-            ("Shape", "Dead-reckoned and to scale. Orange rings were opened.", self._shape()),
-            ("Pressure", "As the board read it." + rating, self._pressure_plot(end_s)),
-            ("Valves and winch", "A bar means open, or paying out.", figures.timeline(rows, end_s)),
+            Section("Pressure", "As the board read it." + rating, self._pressure_plot(end_s)),
+            Section(
+                "Valves and winch",
+                "A bar means open, or paying out.",
+                figures.timeline(rows, end_s),
+            ),
         ]
 
-    def _shape(self) -> str:
-        body, module_m = self._body, self._model.module_m
-        origin = self._model.shape(body.pairs, body.start_m)[-1]
-        rings = self._model.shape(body.pairs, body.length_m)
-        first = min(math.floor(body.start_m / module_m + 0.01), len(rings) - 1)
-        points = [(0.0, Pose())] + [
-            (min(index * module_m, body.length_m) - body.start_m, seen_from(origin, rings[index]))
-            for index in range(first + 1, len(rings))
-        ]
-        opened = [
-            index - first for index, pairs in enumerate(body.pairs) if pairs and index >= first
-        ]
-        times_s, lengths_m = self._length.points()
-        growth = [(t, max(m - body.start_m, 0)) for t, m in zip(times_s, lengths_m, strict=True)]
-        growth.append((self._last["time_s"], body.length_m - body.start_m))
-        return growing_shape(points, opened, self._model.diameter_m, growth)
+    def moment(self) -> tuple[float, float, tuple[int, ...]]:
+        return self._body.start_m, self._body.length_m, self._pairs
 
-    def _pressure_plot(self, end_s: float) -> str:
+    def scene(self, moment: tuple[float, float, tuple[int, ...]]) -> film.Scene:
+        diameter_m, rings = self._model.diameter_m, self._rings(*moment)
+        tip = film.disc(rings[-1][0], diameter_m)
+        # The outline and the tip must wind the same way, or SVG leaves their overlap empty.
+        outline = film.tube([(pose, diameter_m) for pose, _ in rings])[::-1]
+        return {
+            film.BODY: [outline, tip],
+            figures.INK: [
+                film.band(at, diameter_m, 0.003) for at, opened in rings[:-1] if not opened
+            ],
+            figures.ACCENT: [film.band(at, diameter_m, 0.008) for at, opened in rings if opened],
+        }
+
+    def _rings(
+        self, start_m: float, length_m: float, pairs: Sequence[int]
+    ) -> list[tuple[Pose, int]]:
+        """From the tip as it first stood to the tip now, each with the pairs that it opened."""
+        origin = self._model.shape(pairs, start_m)[-1]
+        rings = self._model.shape(pairs, length_m)
+        first = min(math.floor(start_m / self._model.module_m + 0.01), len(rings) - 1)
+        poses = [Pose(), *(seen_from(origin, ring) for ring in rings[first + 1 :])]
+        return list(zip(poses, itertools.chain(pairs[first:], itertools.repeat(0)), strict=False))
+
+    def _pressure_plot(self, end_s: float) -> Figure:
         band, ambient_kpa = self._file.pressure, self._last["ambient_kpa"]
         axes = figures.time_axes(3.6, end_s)
         axes.axhspan(band.low_kpa, band.high_kpa, color="#d5eadf", label="band")
@@ -107,4 +132,4 @@ class VineReport:
             )
         axes.set_ylabel("kPa gauge")
         axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=5, frameon=False)
-        return figures.to_svg(axes)
+        return figures.figure_of(axes)

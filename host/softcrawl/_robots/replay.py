@@ -1,6 +1,7 @@
 """Sends a recorded session's commands again, each at its time on the board's clock."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from softcrawl._errors import RobotError
 from softcrawl._files.steps import Step
@@ -9,12 +10,14 @@ from softcrawl._protocol.messages import Result
 from softcrawl._protocol.rig import STREAM
 from softcrawl._recording.session import IDLE, VERB, Command, Session, Verb
 from softcrawl._robots.connection import log
+from softcrawl._robots.gait_robot import GaitRobot
 from softcrawl._robots.robot import POLL_S, Robot
 
 # These change a board for good, and move nothing.
 _NEVER = ("store", "zero")
 # Whoever gave these had looked the robot over, held it, or wound its tube back.
 _BY_HAND = ("clear", "release", "rewound")
+_SENT_ANYWAY = (messages.OPEN, messages.STAGE, messages.APPLY)  # by arming and tuning
 _FINE_S = 0.005
 _RETRY_S = 0.015
 
@@ -65,15 +68,26 @@ class Replay:
         self._lag_s = max(self._lag_s, robot._timeline.time_s - time_s)
 
     def _begin(self, verb: Verb) -> None:
-        robot, name = self._robot, verb.fields.get("name")
+        robot, (step, details) = self._robot, verb
         robot._step_number += 1
-        if verb.step.verb != "inject":
-            robot._record("step", {**verb.fields, "time_s": robot._timeline.time_s})
+        if step.verb == "tune":
+            # By its arguments: the bytes that it sent would undo this robot's own settings.
+            self._despite_stops(lambda: cast(Any, robot).tune(**details))
+        elif step.verb != "inject":
+            robot._record("step", step._asdict() | details)
         elif self._inject:
-            robot.inject(str(name))
+            robot.inject(str(details.get("name")))
+
+    def _despite_stops(self, action: Callable[[], None]) -> None:
+        """New gaits stop the robot first, which is no reason to end the replay."""
+        action()
+        self._robot._stops_at_start = self._robot._stops
 
     def _command(self, command: Command, time_s: float) -> None:
         robot, name = self._robot, command.message.name
+        if name == "store" and isinstance(robot, GaitRobot) and robot._tuned_slots_ms:
+            # The orders that follow count on tuned slots being in the board's table.
+            self._despite_stops(lambda: robot._send_gaits(robot._loaded))
         if name in _NEVER or (name in _BY_HAND and not self._simulated):
             if name not in self._said:
                 log.warning("The replay leaves out `%s`. Do that by hand if it is needed.", name)
@@ -85,7 +99,7 @@ class Replay:
                 robot._link.stop()
             elif command.message is messages.ARM:
                 robot._arm()
-            elif command.message is not messages.OPEN:
+            elif command.message not in _SENT_ANYWAY:
                 self._send(command, time_s)
         except RobotError as error:
             self._excuse(error)

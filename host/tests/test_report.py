@@ -1,0 +1,116 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import softcrawl
+from softcrawl._cli.files import report
+from softcrawl._recording.reader import Recording
+from softcrawl._report import film
+from softcrawl._report.comparison import Comparison
+from softcrawl._report.digest import Digest
+
+DATA = Path(__file__).parent / "data"
+
+
+def record(path, robot, steps, **settings):
+    settings = {key.replace("__", "."): value for key, value in settings.items()}
+    with softcrawl.connect(robot, record=path, settings=settings) as driven:
+        driven.run(steps)
+    return driven
+
+
+def compared(tmp_path):
+    return Comparison(Recording(tmp_path / "a.mcap"), Recording(tmp_path / "b.mcap"))
+
+
+def test_two_vines_differ_by_their_bands_and_their_winches(cli, tmp_path):
+    record(tmp_path / "a.mcap", "vine", "forward 10")
+    changes = {"pressure__low_kpa": 13.5, "pressure__high_kpa": 15.0, "sim__winch_speed_ratio": 0.9}
+    record(tmp_path / "b.mcap", "vine", "forward 10", name="<b>$x$", **changes)
+    result = cli("report", "a.mcap", "b.mcap", "--figures", "out", "--json").json
+    differences = result["differences"]
+    assert differences["poses"]["simulated"]["distance_m"] == pytest.approx(0.053, abs=0.001)
+    assert differences["poses"]["dead-reckoned"]["distance_m"] == 0
+    assert differences["signals"]["Pressure"]["mean"] == pytest.approx(2, abs=0.3)
+    assert differences["signals"]["left balloon"] == {"share_different": 0}
+    assert (tmp_path / "a-vs-b.html").read_text().count("<svg") == len(result["figures"]) == 4
+    assert "kPa gauge" in (tmp_path / "out/a-vs-b-pressure.svg").read_text()
+
+
+def test_a_comparison_starts_at_the_arming_whatever_the_rates(tmp_path):
+    record(tmp_path / "a.mcap", "crawler", "forward 2", telemetry__rate_hz=10)
+    record(tmp_path / "b.mcap", "crawler", "wait 3, forward, back, forward")
+    summary = compared(tmp_path).summary()
+    assert summary["duration_s"] == pytest.approx(8, abs=0.3)
+    assert summary["poses"]["dead-reckoned"]["distance_m"] == pytest.approx(0.0572)
+    # Going back swaps the cups' rows, which differ in 6 of 8 slots, and leaves the pump's.
+    signals = summary["signals"]
+    assert signals["C6 rear cup"]["share_different"] == pytest.approx(6 / 16, abs=0.04)
+    assert signals["C1 extension pump"]["share_different"] < 0.04
+
+
+def test_rigs_are_compared_by_the_parts_that_both_have(tmp_path):
+    record(tmp_path / "a.mcap", "rig", "breathe")
+    (tmp_path / "b.toml").write_text('robot = "rig"\noutputs.fill = { pin = 4, type = "mosfet" }')
+    record(tmp_path / "b.mcap", tmp_path / "b.toml", "wait 1")
+    comparison = compared(tmp_path)
+    assert list(comparison.summary()["signals"]) == ["fill"]
+    comparison.write(comparison.sections(), tmp_path / "a.html")
+    assert "breathe" in (tmp_path / "a.html").read_text()
+
+
+def test_the_drawn_crawler_follows_the_simulated_one_through_its_cycles(tmp_path):
+    with softcrawl.connect("crawler", record=tmp_path / "a.mcap") as crawler:
+        seen = {}
+        for gait in ("forward", "left", "back", "right"):
+            crawler.start(gait, 1)
+            for _ in range(8):
+                crawler.sleep(0.99)
+                seen[crawler.state.time_s] = crawler.simulated_pose
+            crawler.finish()
+    digest = Digest(Recording(tmp_path / "a.mcap"))
+    apart_m = [
+        math.dist(film.beside(seen[state["time_s"]]), film.beside(digest.robot.moment().front))
+        for state in digest.states()
+        if state["time_s"] in seen
+    ]
+    assert (len(apart_m), max(apart_m) < 0.005) == (32, True)
+
+
+@pytest.mark.parametrize("robot", ["vine", "crawler", "rig"])
+def test_figures_and_a_gif_that_moves(tmp_path, robot):
+    outputs = {"out": tmp_path / "a.html", "figures": tmp_path / "f", "gif": tmp_path / "a.gif"}
+    report(DATA / f"{robot}-format-1.mcap", kind="png", from_s=0.5, **outputs)
+    saved = list((tmp_path / "f").iterdir())
+    assert len(saved) == (tmp_path / "a.html").read_text().count("<svg") >= 3
+    for path in saved:
+        with Image.open(path) as picture:
+            assert (picture.format, picture.width > 1500) == ("PNG", True)
+    green = []
+    with Image.open(tmp_path / "a.gif") as gif:
+        for frame in range(0, gif.n_frames, 5):
+            gif.seek(frame)
+            off = np.asarray(gif.convert("RGB")) - np.array([0x8F, 0xC7, 0xAE])
+            green.append(np.abs(off).max(axis=2) < 12)
+    assert min(each.sum() for each in green) > 1000
+    assert max((each != green[0]).sum() for each in green) > 1000
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"other": DATA / "rig-format-1.mcap"}, "one kind of robot"),
+        ({"other": DATA / "vine-format-1.mcap", "gif": Path("a.gif")}, "shows one recording"),
+        ({"gif": Path("a.png")}, "End it in .gif"),
+        ({"from_s": math.nan}, "the earlier first"),
+        ({"from_s": 60}, "It ends at 10.6 s"),
+    ],
+)
+def test_options_that_make_no_sense_are_refused(tmp_path, monkeypatch, options, said):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(softcrawl.InputError, match=said):
+        report(DATA / "vine-format-1.mcap", out=Path("a.html"), **options)
+    assert list(tmp_path.iterdir()) == []

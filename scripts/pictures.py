@@ -1,0 +1,29 @@
+"""Makes the README's pictures of the robots moving, from runs in simulation."""
+
+import tempfile
+from pathlib import Path
+
+import softcrawl
+from softcrawl._recording.reader import Recording
+from softcrawl._report.digest import Digest
+
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
+RUNS = {
+    "vine": "forward 2, left, forward 3, right, forward 2, slight-right, forward 4",
+    "crawler": "forward 2, left, forward",
+}
+
+
+def main() -> None:
+    PICTURES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for robot, steps in RUNS.items():
+            recording, picture = Path(folder, robot), PICTURES / f"{robot}.gif"
+            with softcrawl.connect(robot, "sim", record=recording) as driven:
+                driven.run(steps)
+            Digest(Recording(recording)).read().film().save_gif(picture)
+            print(f"{picture}: {picture.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
