@@ -8,9 +8,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS firmware/src/*.cpp sim_backend/native/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS firmware/src/*.cpp firmware/src/worm/*.cpp
+  sim_backend/native/*.cpp)
 nanobind_add_module(_native NOMINSIZE LTO NB_SUPPRESS_WARNINGS ${sources})
-target_include_directories(_native PRIVATE firmware/src sim_backend/softcrawl_sim/_simavr)
+target_include_directories(_native PRIVATE firmware/src sim_backend/softcrawl_sim/_emulators)
 if(SOFTCRAWL_WERROR)
   target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Werror)
 endif()

@@ -13,12 +13,14 @@ from typing import Any
 from softcrawl._files.loading import KINDS
 from softcrawl._files.sections import Section
 from softcrawl._files.sensors import Sensor
-from softcrawl._protocol import faults, messages, rig, vine
+from softcrawl._protocol import faults, messages, rig, vine, worm
 from softcrawl._protocol.schema import Code, Field, Message, Record
 from softcrawl._version import __version__
 
 ROOT = Path(__file__).resolve().parent.parent
-DECLARED: dict[str, Any] = {**vars(faults), **vars(messages), **vars(vine), **vars(rig)}
+DECLARED: dict[str, Any] = {
+    k: v for module in (faults, messages, vine, rig, worm) for k, v in vars(module).items()
+}
 CONSTANTS = {k: v for k, v in DECLARED.items() if k.isupper() and type(v) is int}
 CODES: list[type[Code]] = [
     v for v in DECLARED.values() if isinstance(v, type) and Code in v.__bases__

@@ -5,9 +5,9 @@
 #include <stddef.h>
 
 #include "button.h"
-#include "firmata.h"
 #include "link.h"
 #include "output.h"
+#include "pins.h"
 #include "settings.h"
 
 namespace softcrawl {
@@ -41,11 +41,13 @@ class Firmware {
   static constexpr uint32_t kDefaultSamplePeriodUs = ms_to_us(10);
   static constexpr uint32_t kBlinkBit = 1UL << 17;  // of the clock: four blinks a second
 
+  bool robot_runs() const { return owned_pins_ != 0 || Robot::kRunsWithoutSettings; }
+
   // Safety
 
   uint32_t control() {
     const uint32_t now_us = hw::now_us();
-    const Fault fault = owned_pins_ != 0 ? robot_.control(mode_, now_us) : Fault::kNone;
+    const Fault fault = robot_runs() ? robot_.control(mode_, now_us) : Fault::kNone;
     if (fault != Fault::kNone) trip(fault);
 
     const bool host_present = link_.host_present(now_us);
@@ -85,7 +87,7 @@ class Firmware {
 
   // Goes to the safe state. The first cause stays latched.
   void trip(Fault cause) {
-    if (owned_pins_ != 0) robot_.make_safe(cause);
+    if (robot_runs()) robot_.make_safe(cause);
     mode_ = Mode::kSafe;
     link_.forbid_arming();
     if (fault_ == Fault::kNone) fault_ = cause;
@@ -136,7 +138,7 @@ class Firmware {
         return body.is(&whole) && whole.crc == settings_.crc() ? apply() : Result::kInvalid;
       default:
         // Not `usable_`: settings left half sent must not bar a release.
-        return owned_pins_ != 0 ? run_with_settings(id, body, now_us) : Result::kNoSettings;
+        return robot_runs() ? run_with_settings(id, body, now_us) : Result::kNoSettings;
     }
   }
 
@@ -217,10 +219,12 @@ class Firmware {
   // Work that can wait
 
   SOFTCRAWL_OWN_FRAME void background(uint32_t now_us) {
-    if (owned_pins_ != 0) robot_.background(mode_, now_us);
-    settings_.poll();
-    kept_fault_.keep(fault_);
-    kept_fault_.poll();
+    if (robot_runs()) robot_.background(mode_, now_us);
+    if (robot_.may_save()) {
+      settings_.poll();
+      kept_fault_.keep(fault_);
+      kept_fault_.poll();
+    }
     firmata_.poll(now_us);
     send_telemetry(now_us);
 
@@ -271,13 +275,13 @@ class Firmware {
   Mode mode_ = Mode::kSafe;
   Fault fault_ = Fault::kNone;
   // Every connect resets an Uno, so a latch in RAM alone would never be seen.
-  Kept<Fault> kept_fault_{kFaultPlace, Robot::kSketch, kFaultFormat};
+  Kept<Fault> kept_fault_{Robot::fault_place(), Robot::kSketch, kFaultFormat};
   Button button_;
   Output led_;
 
   WireReader wire_;
   Link link_;
-  Firmata firmata_;
+  typename Robot::SparePins firmata_;
   bool host_was_present_ = false;
   bool host_used_firmata_ = false;
   Metronome sample_beat_;

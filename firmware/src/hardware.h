@@ -1,5 +1,5 @@
 // All that the core asks of a board. No function here may wait.
-// boards/uno implements it on the chip, and the simulator implements it on the host.
+// Each folder of boards/ implements what its sketches use, and the simulator all of it.
 #pragma once
 
 #include <stdint.h>
@@ -55,6 +55,20 @@ void i2c_recover();
 bool eeprom_ready();
 uint8_t eeprom_read(uint16_t address);
 void eeprom_write(uint16_t address, uint8_t value);
+// A record is whole. A board that keeps it in flash stalls here, for up to 60 ms.
+void eeprom_commit();
+
+// The half-duplex Dynamixel bus. Beginning it drops what has been received.
+void bus_begin(uint32_t baud);
+// The bytes must stay as they are while `bus_sending`.
+void bus_send(const uint8_t* data, uint16_t size);
+bool bus_sending();
+int16_t bus_read();         // -1 when nothing waits
+uint32_t bus_latency_us();  // the most that a received byte is held up
+
+bool restarted_by_watchdog();
+// The start of the program's own flash, or null if it is shorter than `length`.
+const uint8_t* image(uint32_t length);
 
 }  // namespace hw
 }  // namespace softcrawl

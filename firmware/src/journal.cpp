@@ -52,6 +52,7 @@ void Journal::write_next() {
   }
   if (written_ > end) {
     record_ = nullptr;
+    hw::eeprom_commit();
     return;
   }
   uint16_t offset = written_++;

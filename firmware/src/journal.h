@@ -23,7 +23,9 @@ constexpr JournalPlace kVineSettingsPlace = {0, 224, 2};
 constexpr JournalPlace kVineMemoryPlace = {448, 16, 32};
 constexpr JournalPlace kRigSettingsPlace = {0, 448, 2};
 constexpr JournalPlace kRigMemoryPlace = {896, 21, 3};
-constexpr JournalPlace kFaultPlace = {960, 8, 8};
+constexpr JournalPlace kUnoFaultPlace = {960, 8, 8};
+constexpr JournalPlace kWormSettingsPlace = {0, 128, 2};
+constexpr JournalPlace kWormFaultPlace = {256, 8, 2};
 constexpr uint8_t kSlotOverhead = 4;
 
 class Journal {

@@ -34,6 +34,14 @@ constexpr uint8_t kNoLevel = 255;
 constexpr uint32_t kServoBaseUs = 492;
 constexpr uint8_t kServoStepUs = 8;
 constexpr uint32_t kGainScale = 1000;
+constexpr uint8_t kWormSettingsFormat = 1;
+constexpr uint8_t kMaxSegments = 16;
+constexpr uint8_t kMaxServos = 32;
+constexpr uint8_t kServosPerFrame = 6;
+constexpr uint8_t kNoServo = 255;
+constexpr uint32_t kNoAngle = 32767;
+constexpr uint8_t kOpencmButtonPin = 2;
+constexpr uint8_t kOpencmLedPin = 13;
 
 // A cause of the safe state.
 enum class Fault : uint8_t {
@@ -58,6 +66,18 @@ enum class Fault : uint8_t {
   kSensorMemory = 18,  // the sensor's memory failed its own check
   kInterlock = 19,  // a gait switched an output on while one that excludes it was on
   kStarved = 20,  // the next point of a trajectory did not arrive in time
+  kServoSilent = 21,  // a servo does not answer
+  kServoHot = 22,  // a servo is too hot
+  kServoOverload = 23,  // a servo is overloaded
+  kServoVoltage = 24,  // a servo's supply is outside its limits
+  kServoBroken = 25,  // a servo reports a fault of its encoder or its motor
+  kServoModel = 26,  // a servo is not the model that the robot file names
+  kServoMode = 27,  // a servo is in the wrong mode, or does not keep its set-up
+  kServoStalled = 28,  // a servo does not turn
+  kTurnsLost = 29,  // a servo's position jumped, so the count of its turns is lost
+  kOverWound = 30,  // a cable was wound past the end of its stroke
+  kHomingFailed = 31,  // a cable's slack point was not found
+  kBoardHung = 32,  // the program hung, and the watchdog restarted it
 };
 
 // Which robot an image drives.
@@ -65,6 +85,7 @@ enum class Sketch : uint8_t {
   kVine = 1,  // the vine robot
   kCrawler = 2,  // the suction-cup crawler
   kRig = 3,  // a pneumatic robot described in a file
+  kWorm = 4,  // a worm on the OpenCM9.04
 };
 
 // How a pressure is read.
@@ -151,6 +172,34 @@ enum class Activity : uint8_t {
   kVenting = 4,  // disarmed, with an output on for a set time
 };
 
+// A Dynamixel, with its control table.
+enum class ServoModel : uint8_t {
+  kAx12A = 0,  // an AX-12A
+  kAx18A = 1,  // an AX-18A
+  kMx64 = 2,  // an MX-64 with protocol 1.0
+  kMx642 = 3,  // an MX-64 with its 2.0 firmware
+};
+
+// A kind of wave.
+enum class Move : uint8_t {
+  kNone = 0,  // no wave
+  kForward = 1,  // from head to tail
+  kBack = 2,  // from tail to head
+  kLeft = 3,  // forward, with the left cables wound less
+  kRight = 4,  // forward, with the right cables wound less
+};
+
+// What the worm is doing.
+enum class WormPhase : uint8_t {
+  kIdle = 0,  // its cables stand still
+  kPreparing = 1,  // checking and setting up each servo
+  kHoming = 2,  // finding each cable's slack point
+  kRelaxing = 3,  // returning to rest
+  kWaving = 4,  // a wave is on the body
+  kStopping = 5,  // telling the servos to stop
+  kPassing = 6,  // the host has the bus
+};
+
 enum class Id : uint8_t {
   kHello = 0x01,  // Asks for `identity`. The same in every protocol version.
   kOpen = 0x02,  // Begins a run with the header's id, and starts telemetry.
@@ -174,6 +223,10 @@ enum class Id : uint8_t {
   kStream = 0x34,  // Adds points to a trajectory. It starts when its queue is full or its last point has come.
   kExhaust = 0x35,  // Switches the vents on while disarmed.
   kRelease = 0x36,  // Switches off the outputs that hold.
+  kWaveOrder = 0x40,  // Replaces the waves that have not yet entered the body. It homes first if need be.
+  kHome = 0x41,  // Finds the slack points anew.
+  kPassThrough = 0x42,  // Puts bytes on the bus, while disarmed. The host has the bus until `stop`.
+  kCheckImage = 0x43,  // Asks for `image_crc`.
   kIdentity = 0x80,  // Answers `hello`. Its first two fields are the same in every protocol version.
   kAck = 0x81,  // Answers a command.
   kBooted = 0x82,  // Answers a heartbeat when no run has been opened since reset.
@@ -181,6 +234,10 @@ enum class Id : uint8_t {
   kVineSample = 0xA0,  // The vine's telemetry.
   kRigSample = 0xA1,  // The telemetry of a rig or crawler.
   kRigIo = 0xA2,  // Comes just before each `rig_sample`, if the robot has inputs, PWM or servos.
+  kWormSample = 0xB0,  // The worm's telemetry. It follows the `servo_readings` of the same moment.
+  kServoReadings = 0xB1,  // Some of the servos.
+  kBusBytes = 0xB2,  // Follows `pass_through`.
+  kImageCrc = 0xB3,  // Of the start of the program's flash.
 };
 
 #pragma pack(push, 1)
@@ -446,6 +503,85 @@ struct RigSample {
   uint16_t on;  // a bit for each output
   int16_t pressures[4];  // tens of Pa gauge; 32767 for no reading
   uint16_t setpoints[4];
+};
+
+// Changes only while disarmed, and then calls for homing.
+struct WormWiring {
+  ServoModel model;
+  uint32_t baud;
+  uint8_t segments;
+  uint8_t sides;  // servos to a segment: 1, or 2 with the left one first
+  uint8_t ids[32];  // from the head
+  uint32_t clockwise;  // a bit for each servo that winds clockwise
+};
+
+// What `stage` carries to the worm sketch. Two fields may change while armed.
+struct WormSettings {
+  CommonSettings common;
+  WormWiring wiring;
+  uint16_t step_ms;  // may change
+  uint16_t amplitude_permille;  // may change
+  uint8_t wave_segments;  // the a of a x b
+  uint8_t wave_count;  // the b
+  uint16_t stroke_ddeg;  // tenths of a degree, at full amplitude
+  uint16_t inner_permille;  // the inner cable's share of the stroke in a turn
+  uint16_t torque_permille;  // the limit given to the servos
+  uint16_t max_load_permille;
+  uint8_t max_temperature_c;
+  uint16_t taut_permille;  // the load that shows a taut cable; 0 takes it as slack
+  uint16_t max_slack_ddeg;  // the most that homing winds in
+};
+
+// Replaces the waves that have not yet entered the body. It homes first if need be.
+struct WaveOrder {
+  Move move;
+  uint16_t waves;  // 0 for no end
+};
+
+// Finds the slack points anew.
+struct Home {
+  uint8_t here;  // 1 takes the cables as slack where they stand
+};
+
+// Puts bytes on the bus, while disarmed. The host has the bus until `stop`.
+struct PassThrough {
+  uint32_t baud;
+};
+
+// Asks for `image_crc`.
+struct CheckImage {
+  uint32_t length;
+};
+
+// The worm's telemetry. It follows the `servo_readings` of the same moment.
+struct WormSample {
+  Status status;
+  Fault obstacle;  // what would refuse `arm`
+  uint8_t culprit;  // the servo's id, or 255
+  WormPhase phase;
+  Move move;  // of the latest wave on the body
+  Move ordered;  // of the waves yet to enter
+  uint16_t waves;  // that have entered since reset
+  uint16_t strokes[4];  // that segments have finished, for each move
+};
+
+// One servo.
+struct ServoReading {
+  int16_t angle_ddeg;  // from the slack point; 32767 if that is unknown
+  int16_t load_permille;  // of its stall torque
+  uint8_t voltage_dv;  // tenths of a volt; 0 if it does not answer
+  uint8_t temperature_c;
+};
+
+// Some of the servos.
+struct ServoReadings {
+  uint8_t first;  // counted from the head
+  ServoReading servos[6];
+};
+
+// Of the start of the program's flash.
+struct ImageCrc {
+  uint32_t crc;  // CRC-32
 };
 
 #pragma pack(pop)

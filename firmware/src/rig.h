@@ -10,10 +10,11 @@
 #include "link.h"
 #include "sensor_bus.h"
 #include "trajectory.h"
+#include "uno_robot.h"
 
 namespace softcrawl {
 
-class Rig {
+class Rig : public UnoRobot {
  public:
   using Settings = RigSettings;
   static constexpr Sketch kSketch = Sketch::kRig;

@@ -9,12 +9,13 @@
 #include "pins.h"
 #include "pressure_loop.h"
 #include "sensor_bus.h"
+#include "uno_robot.h"
 #include "vent.h"
 #include "wire.h"
 
 namespace softcrawl {
 
-class Vine {
+class Vine : public UnoRobot {
  public:
   using Settings = VineSettings;
   static constexpr Sketch kSketch = Sketch::kVine;

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from softcrawl._robots.rig import Rig
     from softcrawl._robots.vine import Vine
     from softcrawl._robots.vine_state import VineState
+    from softcrawl._robots.worm import Worm
+    from softcrawl._robots.worm_state import WormState
 
 __all__ = [
     "Crawler",
@@ -34,6 +36,8 @@ __all__ = [
     "ToolError",
     "Vine",
     "VineState",
+    "Worm",
+    "WormState",
     "__version__",
     "connect",
     "plan",
@@ -51,6 +55,8 @@ _LAZY = {
     "RigState": "_robots.gait_state",
     "Vine": "_robots.vine",
     "VineState": "_robots.vine_state",
+    "Worm": "_robots.worm",
+    "WormState": "_robots.worm_state",
 }
 
 if not TYPE_CHECKING:

@@ -87,12 +87,14 @@ class Bench final : public Wires {
     return byte;
   }
 
+  ServoLine* servo_line() const override { return line.get(); }
+
   bool eeprom_busy(Nanoseconds now) const override { return now < eeprom_done_; }
   uint8_t eeprom_read(int address) const override { return eeprom[address]; }
   void eeprom_write(Nanoseconds now, int address, uint8_t value) override {
     eeprom[address] = value;
     eeprom_address_ = address;
-    eeprom_done_ = now + 3400000;
+    eeprom_done_ = now + (line ? 0 : 3400000);  // a worm's board has flash, behind a copy in RAM
     ++eeprom_writes;
   }
 
@@ -102,6 +104,7 @@ class Bench final : public Wires {
     eeprom_done_ = 0;
   }
 
+  std::shared_ptr<ServoLine> line;
   int mux_address = -1;  // of a TCA9548A
   uint8_t mux_channels = 0;
   std::array<Level, kPins> driven;

@@ -52,6 +52,7 @@ void bind_bench(nb::module_& m) {
       .def("i2c_address", &Bench::i2c_address)
       .def("i2c_write", &Bench::i2c_write)
       .def("i2c_read", &Bench::i2c_read)
+      .FIELD(line)
       .FIELD(eeprom)
       .FIELD(eeprom_writes)
       .FIELD(bus_stuck)
@@ -65,6 +66,7 @@ void bind_bench(nb::module_& m) {
       .def(nb::init<std::shared_ptr<Bench>, std::string>())
       .def("run_until", &NativeBoard::run_until)
       .def("reset", &NativeBoard::reset, nb::arg("external"))
+      .def("hang", &NativeBoard::hang)
       .def_rw("clock_start_us", &NativeBoard::clock_start_us);
 }
 
@@ -176,6 +178,8 @@ void bind_rig(nb::module_& m) {
 
 }  // namespace
 
+void bind_worm(nb::module_& m);
+
 NB_MODULE(_native, m) {
   nb::set_leak_warnings(false);  // a script may end with its robot still connected
   bind_parts(m);
@@ -184,4 +188,5 @@ NB_MODULE(_native, m) {
   bind_vine(m);
   bind_crawler(m);
   bind_rig(m);
+  bind_worm(m);
 }

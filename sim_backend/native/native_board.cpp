@@ -6,6 +6,7 @@
 #include "firmware.h"
 #include "rig.h"
 #include "vine.h"
+#include "worm/worm.h"
 
 namespace softcrawl_sim {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 namespace hw = softcrawl::hw;
 
 constexpr double kSerialBytesPerStep = softcrawl::kBaud / 10 * kStepS;
+// An OpenCM's USB: a packet each way in every millisecond, and a larger buffer behind it.
+constexpr int kUsbBytesPerStep = 64, kUsbRoom = 1023;
 constexpr Nanoseconds kI2cByteNs = 90000;
 constexpr Nanoseconds kServoFrameNs = softcrawl::kServoFrameUs * 1000;
 
@@ -22,7 +25,6 @@ struct Wave {
   Nanoseconds period, width;
   Nanoseconds rise, fall;  // the next of each; no fall is due while the pin is low
 };
-constexpr Nanoseconds kNever = INT64_MAX;
 
 template <typename Robot>
 std::function<void()> boot() {
@@ -35,6 +37,7 @@ std::function<void()> boot(const std::string& sketch) {
   if (sketch == "vine") return boot<softcrawl::Vine>();
   if (sketch == "crawler") return boot<softcrawl::Crawler>();
   if (sketch == "rig") return boot<softcrawl::Rig>();
+  if (sketch == "worm") return boot<softcrawl::Worm>();
   throw std::invalid_argument("no such sketch: " + sketch);
 }
 
@@ -54,14 +57,30 @@ struct NativeBoard::Running {
   hw::I2c i2c_outcome = hw::I2c::kDone;
   Nanoseconds i2c_done = 0;
   double serial_credit = 0;
+  bool after_hang = false;
+
+  ServoLine* line = bench.servo_line();  // only an OpenCM has one
+  uint32_t bus_baud = 0;
+  const uint8_t *bus_next = nullptr, *bus_end = nullptr;
+  Nanoseconds bus_time = 0;
+
+  void move_bus() {
+    // A line to real servos takes each packet whole, and times its bytes itself.
+    while (bus_next != bus_end) {
+      const Nanoseconds byte_ns = 10000000000 / bus_baud;
+      if (line->latency_us == 0 && bus_time + byte_ns > now) break;
+      line->send(bus_time += byte_ns, *bus_next++, bus_baud);
+    }
+  }
 
   void move_serial() {
-    serial_credit += kSerialBytesPerStep;
+    serial_credit += line ? kUsbBytesPerStep : kSerialBytesPerStep;
     const int count = static_cast<int>(serial_credit);
     serial_credit -= count;
-    for (int i = 0; i < count && bench.serial_waiting(); ++i) {
+    const bool held_back = line && !received.empty();  // USB waits, where a UART loses bytes
+    for (int i = 0; i < count && !held_back && bench.serial_waiting(); ++i) {
       const uint8_t byte = bench.serial_take(now);
-      if (pass && received.size() < hw::kSerialBacklog) received.push_back(byte);
+      if (pass && (line || received.size() < hw::kSerialBacklog)) received.push_back(byte);
     }
     for (int i = 0; i < count && !to_send.empty(); ++i, to_send.pop_front()) {
       bench.serial_send(to_send.front());
@@ -114,19 +133,30 @@ NativeBoard::NativeBoard(std::shared_ptr<Bench> bench, std::string sketch)
 NativeBoard::~NativeBoard() = default;
 
 void NativeBoard::reset(bool external) {
-  running_.reset(new Running{*bench_, now_ + (external ? 1000 * kStepNs : 0), clock_start_us});
+  const int boot_ms = !external ? 0 : bench_->servo_line() ? 80 : 1000;
+  running_.reset(new Running{*bench_, now_ + boot_ms * kStepNs, clock_start_us});
+  watchdog_ = kNever;
   for (int pin = 0; pin < kPins; ++pin) bench_->drive_pin(now_, pin, Level::kFloating);
 }
 
+void NativeBoard::hang() {
+  watchdog_ = std::min(watchdog_, now_ + (bench_->servo_line() ? 58 : 250) * kStepNs);
+}
+
 void NativeBoard::run_until(Nanoseconds end) {
-  board = running_.get();
   while (now_ + kStepNs <= end) {
+    if (now_ >= watchdog_) {
+      reset(bench_->servo_line() != nullptr);  // an Uno's bootloader steps aside at once
+      running_->after_hang = true;
+    }
+    board = running_.get();
     board->now = now_ += kStepNs;
     board->move_waves();
     bench_->advance(now_);
     board->move_serial();
+    board->move_bus();
     if (!board->pass && now_ >= board->start) board->pass = boot(sketch_);
-    if (board->pass) board->pass();
+    if (board->pass && watchdog_ == kNever) board->pass();
   }
 }
 
@@ -183,7 +213,10 @@ int16_t serial_read() {
   return byte;
 }
 
-uint8_t serial_room() { return kSerialRoom - board->to_send.size(); }
+uint8_t serial_room() {
+  const int room = (board->line ? softcrawl_sim::kUsbRoom : kSerialRoom) - board->to_send.size();
+  return std::min(room, 255);
+}
 
 void serial_write(uint8_t byte) {
   if (serial_room() > 0) board->to_send.push_back(byte);
@@ -209,5 +242,21 @@ uint8_t eeprom_read(uint16_t address) { return board->bench.eeprom_read(address)
 void eeprom_write(uint16_t address, uint8_t value) {
   board->bench.eeprom_write(board->now, address, value);
 }
+void eeprom_commit() {}
+
+void bus_begin(uint32_t baud) { board->bus_baud = baud; }
+void bus_send(const uint8_t* data, uint16_t size) {
+  board->bus_next = data;
+  board->bus_end = data + size;
+  board->bus_time = board->now;
+}
+bool bus_sending() { return board->bus_next != board->bus_end || board->bus_time > board->now; }
+int16_t bus_read() {
+  return board->line->next_answer() <= board->now ? board->line->take_answer(board->bus_baud) : -1;
+}
+uint32_t bus_latency_us() { return board->line->latency_us; }
+
+bool restarted_by_watchdog() { return board->after_hang; }
+const uint8_t* image(uint32_t) { return nullptr; }
 
 }  // namespace softcrawl::hw

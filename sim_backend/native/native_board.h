@@ -14,8 +14,10 @@ class NativeBoard {
   ~NativeBoard();
 
   void run_until(Nanoseconds end);
-  // After an external reset the program starts a second later, as behind an Uno's bootloader.
+  // After an external reset the program starts later, as it does behind a bootloader.
   void reset(bool external);
+  // The program stands still until the watchdog resets the board.
+  void hang();
 
   uint32_t clock_start_us = 0;  // what the board's clock reads after the next reset
 
@@ -26,6 +28,7 @@ class NativeBoard {
   std::string sketch_;
   std::unique_ptr<Running> running_;
   Nanoseconds now_ = 0;
+  Nanoseconds watchdog_ = kNever;
 };
 
 }  // namespace softcrawl_sim

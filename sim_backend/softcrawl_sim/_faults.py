@@ -18,7 +18,7 @@ MAX_TIME_S = 1_000_000
 
 def available(port: VirtualPort) -> Faults:
     """What can happen to this board and robot."""
-    bench, button_pin = port.world.bench, port.world.file.controls.button_pin
+    bench, button_pin = port.world.bench, port.world.file.control_pins()[0]
 
     def press_button() -> None:
         bench.hold(button_pin, 0)

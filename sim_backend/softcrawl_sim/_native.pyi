@@ -128,7 +128,73 @@ class VirtualBmp280(I2cDevice):
     extra_conversion_s: float
     forced_raw: list[int] | None
 
+class VirtualServo:
+    id: int
+    baud: float
+    angle_deg: float
+    deg_per_s: float
+    torque_nm: float
+    temperature_c: float
+    supply_v: float
+    speed_ratio: float
+    gap_reading: int
+    powered: bool
+    plugged: bool
+    jammed: bool
+    overloaded: bool
+    eeprom_stuck: bool
+    loses_one_answer_in: int
+    reads: int
+    eeprom_writes: int
+    def __init__(self, model: int, seed: int, /) -> None: ...
+    def power_on(self) -> None: ...
+    def start_at(self, angle_deg: float, /) -> None: ...
+    def step(self) -> None: ...
+    def get(self, address: int, size: int, /) -> int: ...
+    def set(self, address: int, size: int, value: int, /) -> None: ...
+
+class ServoLine:
+    latency_us: int
+
+class VirtualBus(ServoLine):
+    servos: list[VirtualServo]
+    cut: bool
+    tracing: bool
+    packets: list[tuple[float, list[int]]]
+    def send(self, at: int, data: bytes, baud: int, /) -> None: ...
+    def take_answers(self, baud: int, /) -> bytes: ...
+
+class HostLine(ServoLine):
+    baud: int
+    def take_sent(self) -> bytes: ...
+    def answer(self, data: bytes, /) -> None: ...
+
+class WormCable:
+    servo: VirtualServo
+    slack_deg: float
+    sense: int
+    cut: bool
+    wound: float
+    most_wound: float
+    least_wound: float
+
+class WormPlant(Plant):
+    sides: int
+    segment_m: float
+    diameter_m: float
+    stroke_m: float
+    lost_m: float
+    spool_m: float
+    stroke_deg: float
+    preload_n: float
+    stroke_n: float
+    def set_cables(self, cables: list[WormCable], /) -> None: ...
+    def cable(self, index: int, /) -> WormCable: ...
+    def place(self) -> None: ...
+    def spine(self) -> list[list[float]]: ...
+
 class Bench:
+    line: ServoLine | None
     eeprom: list[int]
     eeprom_writes: int
     bus_stuck: bool
@@ -158,5 +224,6 @@ class NativeBoard:
     def __init__(self, bench: Bench, sketch: str, /) -> None: ...
     def run_until(self, end: int, /) -> None: ...
     def reset(self, external: bool) -> None: ...
+    def hang(self) -> None: ...
 
 def bmp280_compensate(words: list[int], raw_t: int, raw_p: int, /) -> tuple[float, float]: ...

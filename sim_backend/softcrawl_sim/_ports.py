@@ -17,12 +17,14 @@ from softcrawl_sim._native import NativeBoard
 from softcrawl_sim._rig import RigWorld
 from softcrawl_sim._vine import VineWorld
 from softcrawl_sim._world import World
+from softcrawl_sim._worm import WormWorld
 
 _HEARTBEAT_NS = round(HEARTBEAT_S * 1e9)
 _WORLDS: dict[str, Callable[[Any, int], World]] = {
     "vine": VineWorld,
     "crawler": CrawlerWorld,
     "rig": RigWorld,
+    "worm": WormWorld,
 }
 
 

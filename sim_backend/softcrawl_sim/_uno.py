@@ -15,7 +15,7 @@ from softcrawl_sim._native import Bench
 
 _FLASH_BYTES = 32_768
 _RAM_END = 0x8FF
-_SHIM = Path(__file__).parent / "_simavr"
+_SHIM = Path(__file__).parent / "_emulators/uno"
 _INSTALL = "On Debian or Ubuntu run `sudo apt install g++ libsimavr-dev`. `--on sim` needs neither."
 
 
@@ -53,7 +53,7 @@ def build_shim(*extra_flags: str) -> Path:
         raise ToolError("The emulator runs on Linux only. Use `--on sim`.")
     if compiler is None:
         raise ToolError(f"The emulator needs a C++ compiler. {_INSTALL}")
-    flags = ["-std=c++17", "-O2", "-shared", "-fPIC", *extra_flags]
+    flags = ["-std=c++17", "-O2", "-shared", "-fPIC", f"-I{_SHIM.parent}", *extra_flags]
 
     def make(folder: Path) -> None:
         try:
@@ -63,7 +63,7 @@ def build_shim(*extra_flags: str) -> Path:
                 raise ToolError(f"The emulator needs simavr. {_INSTALL}") from None
             raise
 
-    return cached("simavr", [*flags, *sorted(_SHIM.glob("*.[hc]*"))], make) / "uno.so"
+    return cached("simavr", [*flags, *sorted(_SHIM.parent.rglob("*.[hc]*"))], make) / "uno.so"
 
 
 @functools.cache

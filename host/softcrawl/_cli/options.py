@@ -10,7 +10,9 @@ import typer
 if TYPE_CHECKING:
     from softcrawl._files.loading import Loaded
 
-Robot = Annotated[str, typer.Argument(metavar="ROBOT", help="vine, crawler, rig, or a robot file.")]
+Robot = Annotated[
+    str, typer.Argument(metavar="ROBOT", help="A preset, such as vine, or a robot file.")
+]
 Steps = Annotated[
     str, typer.Argument(metavar="STEPS", help='Such as "forward 3, left, wait 2", or @FILE.')
 ]

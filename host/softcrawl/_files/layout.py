@@ -8,7 +8,7 @@ from typing import Any
 from softcrawl._errors import InputError
 from softcrawl._files.gaits import Gait, encode_gait, longest_run
 from softcrawl._files.parts import Channel, Input, Output, Value
-from softcrawl._files.sections import Problem, RobotFile, Telemetry, between
+from softcrawl._files.sections import Problem, Telemetry, UnoFile, between
 from softcrawl._protocol import rig
 from softcrawl._protocol.rig import MAX_OUTPUTS, NO_INDEX, ChannelFlag, OutputFlag
 
@@ -146,7 +146,7 @@ class GaitTelemetry(Telemetry):
     rate_hz: float = between(10, 100)  # a sample takes two frames
 
 
-class GaitFile(RobotFile):
+class GaitFile(UnoFile):
     """The file of a robot that runs on the rig's engine."""
 
     settings_record = rig.RIG_SETTINGS

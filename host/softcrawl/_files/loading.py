@@ -18,8 +18,14 @@ from softcrawl._files.rig import RigFile
 from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section, Table
 from softcrawl._files.text import read_text
 from softcrawl._files.vine import VineFile
+from softcrawl._files.worm import WormFile
 
-KINDS: dict[str, type[RobotFile]] = {"vine": VineFile, "crawler": CrawlerFile, "rig": RigFile}
+KINDS: dict[str, type[RobotFile]] = {
+    "vine": VineFile,
+    "crawler": CrawlerFile,
+    "rig": RigFile,
+    "worm": WormFile,
+}
 
 MAX_LINE_CHARACTERS = 2000
 MAX_DEPTH = 8
@@ -106,7 +112,7 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
             f"{source}: format: this softcrawl reads format {FORMAT}, not "
             f"{shown(table['format'])}. Upgrade softcrawl, or correct the number."
         )
-    preset = _parse(read_text(_PRESETS / f"{kind}.toml"), kind)
+    preset = _parse(read_text(_PRESETS / f"{KINDS[kind].default_preset or kind}.toml"), kind)
     whole = _merged(_merged(KINDS[kind].defaults(preset, table), table), overrides or {})
     try:
         file = KINDS[kind].model_validate(whole | {"robot": kind})

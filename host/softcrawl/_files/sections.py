@@ -128,11 +128,11 @@ class RobotFile(Section):
     """What every robot's file has."""
 
     settings_record: ClassVar[Record]
+    default_preset: ClassVar[str] = ""  # if it is not named as the kind is
 
     format: int = Field(description=f"{FORMAT}, without quotes")
     robot: str = Field(description="the kind of robot")
     name: str = Field(max_length=200, description="text in quotes, of up to 200 characters")
-    controls: Controls
     telemetry: Telemetry
 
     @classmethod
@@ -141,6 +141,10 @@ class RobotFile(Section):
         return preset
 
     def verbs(self) -> list[str]:
+        raise NotImplementedError
+
+    def control_pins(self) -> tuple[int, int | None]:
+        """The button's and the LED's."""
         raise NotImplementedError
 
     def port_problem(self) -> Problem | None:
@@ -158,11 +162,18 @@ class RobotFile(Section):
     def settings(self) -> dict[str, Any]:
         """The fields of `settings_record`, in the board's units."""
         common = {
-            "button_pin": self.controls.button_pin,
-            "led_pin": pin_byte(self.controls.led_pin),
+            "button_pin": self.control_pins()[0],
+            "led_pin": pin_byte(self.control_pins()[1]),
             "sample_period_us": round(1e6 / self.telemetry.rate_hz),
         }
         return {"common": common}
 
     def board_settings(self) -> bytes:
         return self.settings_record.pack(self.settings())
+
+
+class UnoFile(RobotFile):
+    controls: Controls
+
+    def control_pins(self) -> tuple[int, int | None]:
+        return self.controls.button_pin, self.controls.led_pin

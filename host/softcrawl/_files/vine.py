@@ -10,10 +10,10 @@ from softcrawl._files.sections import (
     OptionalPin,
     Pin,
     Problem,
-    RobotFile,
     Section,
     ServoPin,
     Switch,
+    UnoFile,
     between,
     pin_byte,
     whole,
@@ -113,7 +113,7 @@ class Sim(AirSim):
     four_pairs_ml: float = between(1, 10_000)
 
 
-class VineFile(RobotFile):
+class VineFile(UnoFile):
     settings_record = VINE_SETTINGS
 
     valves: Valves

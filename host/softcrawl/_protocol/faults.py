@@ -30,6 +30,18 @@ class Fault(Code):
     SENSOR_MEMORY = 18, "the sensor's memory failed its own check"
     INTERLOCK = 19, "a gait switched an output on while one that excludes it was on"
     STARVED = 20, "the next point of a trajectory did not arrive in time"
+    SERVO_SILENT = 21, "a servo does not answer"
+    SERVO_HOT = 22, "a servo is too hot"
+    SERVO_OVERLOAD = 23, "a servo is overloaded"
+    SERVO_VOLTAGE = 24, "a servo's supply is outside its limits"
+    SERVO_BROKEN = 25, "a servo reports a fault of its encoder or its motor"
+    SERVO_MODEL = 26, "a servo is not the model that the robot file names"
+    SERVO_MODE = 27, "a servo is in the wrong mode, or does not keep its set-up"
+    SERVO_STALLED = 28, "a servo does not turn"
+    TURNS_LOST = 29, "a servo's position jumped, so the count of its turns is lost"
+    OVER_WOUND = 30, "a cable was wound past the end of its stroke"
+    HOMING_FAILED = 31, "a cable's slack point was not found"
+    BOARD_HUNG = 32, "the program hung, and the watchdog restarted it"
 
 
 # `{target}` stands for the robot and its port, as in `vine --on COM5`.
@@ -72,4 +84,28 @@ REMEDIES = {
     Fault.SENSOR_MEMORY: "Replace the sensor.",
     Fault.INTERLOCK: "Switch that output off before the gait starts, or give it a row there.",
     Fault.STARVED: "Work the points out beforehand, or space them more widely.",
+    Fault.SERVO_SILENT: (
+        "Switch the servos' supply on, since USB does not power them, and check their cables. "
+        "`softcrawl servos` finds one with another id or baud rate."
+    ),
+    Fault.SERVO_HOT: "Let it cool. Then lower the amplitude, or fit a smaller spool.",
+    Fault.SERVO_OVERLOAD: "Look for a snagged cable or a body that is wedged.",
+    Fault.SERVO_VOLTAGE: "Give the servos 12 V, from a supply that can carry them all.",
+    Fault.SERVO_BROKEN: "Cut its power for a moment, or replace it.",
+    Fault.SERVO_MODEL: "`softcrawl servos` lists the models. Correct servos.model or servos.ids.",
+    Fault.SERVO_MODE: (
+        "Cut the servos' power for a moment, which lifts a lock on their settings, "
+        "and look for two servos with one id."
+    ),
+    Fault.SERVO_STALLED: "Look for a snagged cable, or raise servos.torque_limit_pct.",
+    Fault.TURNS_LOST: (
+        "Look for a supply that dips, or a spool that is jammed or was turned by hand. "
+        "The next run homes again."
+    ),
+    Fault.OVER_WOUND: "Check that nothing else drives the servo, and home it again.",
+    Fault.HOMING_FAILED: (
+        "Check that the cable is tied on and nearly taut, and servos.clockwise. "
+        "Then adjust homing.taut_load_pct."
+    ),
+    Fault.BOARD_HUNG: "Look for electrical noise, and report it if it happens again.",
 }

@@ -25,6 +25,7 @@ class Sketch(Code):
     VINE = 1, "the vine robot"
     CRAWLER = 2, "the suction-cup crawler"
     RIG = 3, "a pneumatic robot described in a file"
+    WORM = 4, "a worm on the OpenCM9.04"
 
 
 class SensorKind(Code):

@@ -16,14 +16,16 @@ from softcrawl._robots.crawler import Crawler
 from softcrawl._robots.rig import Rig
 from softcrawl._robots.robot import Robot
 from softcrawl._robots.vine import Vine
+from softcrawl._robots.worm import Worm
 
 if TYPE_CHECKING:
     from softcrawl._files.maps import Map
 
-ROBOTS: dict[str, type[Robot[Any]]] = {"vine": Vine, "crawler": Crawler, "rig": Rig}
+ROBOTS: dict[str, type[Robot[Any]]] = {"vine": Vine, "crawler": Crawler, "rig": Rig, "worm": Worm}
 MAX_SEED = 2**32 - 1
 
 PathLike = str | os.PathLike[str]
+_WormPreset = Literal["fabricworm", "minifabricworm", "cmmworm-s"]
 
 
 class _Options(TypedDict, total=False):
@@ -43,6 +45,8 @@ def connect(robot: Literal["vine"], on: str = ..., **options: Unpack[_Options]) 
 def connect(robot: Literal["crawler"], on: str = ..., **options: Unpack[_Options]) -> Crawler: ...
 @overload
 def connect(robot: Literal["rig"], on: str = ..., **options: Unpack[_Options]) -> Rig: ...
+@overload
+def connect(robot: _WormPreset, on: str = ..., **options: Unpack[_Options]) -> Worm: ...
 @overload
 def connect(robot: PathLike, on: str = ..., **options: Unpack[_Options]) -> Any: ...
 def connect(robot: PathLike, on: str = "sim", **options: Unpack[_Options]) -> Any:

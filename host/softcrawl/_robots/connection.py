@@ -66,6 +66,10 @@ class Connection(ABC, Generic[StateT]):
     def _fault_details(self, fault: Fault) -> str:
         return ""
 
+    def _if_no_board(self) -> str:
+        """Another remedy for a port on which no firmware answers."""
+        return ""
+
     def _take_other(self, payload: bytes) -> None:
         """Telemetry that is neither a sample nor the health."""
 
@@ -112,6 +116,7 @@ class Connection(ABC, Generic[StateT]):
             return identity
         raise LinkError(
             f"{cause} run `softcrawl flash {self._loaded.argument} --port {quoted(port)}`."
+            + (self._if_no_board() if identity is None else "")
         )
 
     def _send_settings(self) -> None:

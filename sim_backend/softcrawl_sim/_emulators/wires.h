@@ -12,6 +12,19 @@ enum class Level : int8_t { kFloating = -1, kLow = 0, kHigh = 1 };
 constexpr int kPins = 20;
 constexpr int kEepromBytes = 1024;
 
+constexpr Nanoseconds kNever = INT64_MAX;
+
+// The Dynamixel bus. A byte's time is that of its stop bit's end.
+class ServoLine {
+ public:
+  virtual ~ServoLine() = default;
+  virtual void send(Nanoseconds end, uint8_t byte, uint32_t baud) = 0;
+  virtual Nanoseconds next_answer() const = 0;
+  virtual uint8_t take_answer(uint32_t baud) = 0;
+
+  uint32_t latency_us = 0;
+};
+
 // Times never go back, except that a pin's edge may be reported up to a millisecond late.
 class Wires {
  public:
@@ -29,6 +42,8 @@ class Wires {
   virtual bool i2c_address(Nanoseconds now, uint8_t address, bool read) = 0;  // true if answered
   virtual void i2c_write(uint8_t byte) = 0;
   virtual uint8_t i2c_read() = 0;
+
+  virtual ServoLine* servo_line() const = 0;  // null if there is none
 
   // On the chip in truth, but kept here so that it outlives a reset.
   virtual bool eeprom_busy(Nanoseconds now) const = 0;

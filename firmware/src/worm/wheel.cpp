@@ -1,0 +1,94 @@
+#include "wheel.h"
+
+#include "numbers.h"
+
+namespace softcrawl {
+namespace {
+
+constexpr float kLagS = 0.015f;  // assumed: of the motor's speed
+constexpr float kDragPerDeg = 0.02f;
+constexpr float kMaxBlindSpanDeg = 110;  // the gap, and an error in reckoning it
+constexpr float kMaxBlindWayDeg = 270;
+constexpr float kMaxErrorDeg = 75;
+constexpr float kSlopDeg = 2.5f;
+constexpr uint8_t kRecurrences = 2;
+constexpr uint8_t kMaxRefused = 10;
+
+// From -180 to 180.
+float wrapped(float deg) { return deg - 360.0f * rounded(deg / 360); }
+
+}  // namespace
+
+void Wheel::advance(float no_load_deg_per_s, uint32_t now_us) {
+  const float dt_s = clamped((now_us - time_us_) * 1e-6f, 0, 1);
+  time_us_ = now_us;
+  if (power_ == 0 && magnitude(deg_per_s_) < 0.1f) return;
+  const float share = power_ == 0 ? 0 : clamped(magnitude(power_) - drag_[power_ < 0], 0, 2);
+  const float goal = (power_ < 0 ? -share : share) * no_load_deg_per_s;
+  deg_per_s_ += (goal - deg_per_s_) * dt_s / (dt_s + kLagS);
+  angle_deg_ += deg_per_s_ * dt_s;
+  blind_deg_ += magnitude(deg_per_s_ * dt_s);
+}
+
+bool Wheel::see(uint16_t ticks, float deg_per_tick) {
+  const float read_deg = ticks * deg_per_tick;
+  const float error_deg = wrapped(read_deg - offset_deg_ - angle_deg_);
+  // In the gap it most often reads one of its two ends.
+  const bool plausible = ticks > 1 && ticks < 1022;
+  const bool locked = locked_;
+  const bool counts =
+      locked ? believable(plausible ? error_deg : 180) : plausible && lock_on(read_deg);
+  if (counts && locked) correct(error_deg);
+  read_at_deg_ = angle_deg_;
+
+  const bool clear_of_gap = locked && magnitude(wrapped(angle_deg_ + offset_deg_ - 150)) < 120;
+  const bool lost = !counts && ((clear_of_gap && ++refused_ == kMaxRefused) ||
+                                magnitude(angle_deg_ - seen_deg_) > kMaxBlindSpanDeg ||
+                                blind_deg_ > kMaxBlindWayDeg);
+  if (counts || lost) {
+    seen_deg_ = angle_deg_;
+    blind_deg_ = refused_ = 0;
+  }
+  if (lost) {
+    locked_ = false;
+    tried_deg_ = angle_deg_;
+  }
+  return !lost;
+}
+
+// A small error is believed at once. A large one could be the gap's nonsense, so it must recur.
+bool Wheel::believable(float error_deg) {
+  const float slop_deg = kSlopDeg + magnitude(angle_deg_ - read_at_deg_) / 2;
+  const bool recurs = magnitude(error_deg - doubted_deg_) < slop_deg;
+  doubts_ = recurs && magnitude(error_deg) < kMaxErrorDeg ? doubts_ + 1 : 0;
+  doubted_deg_ = error_deg;
+  return magnitude(error_deg) < clamped(slop_deg, 0, kMaxErrorDeg) || doubts_ == kRecurrences;
+}
+
+void Wheel::correct(float error_deg) {
+  angle_deg_ += error_deg;
+  doubted_deg_ = doubts_ = 0;
+  if (power_ == 0) return;
+  const float gain_deg = clamped(power_ < 0 ? -error_deg : error_deg, -2, 2);
+  drag_[power_ < 0] = clamped(drag_[power_ < 0] - kDragPerDeg * gain_deg, -0.25f, 0.6f);
+}
+
+// A reading is true if those after it move as the wheel should.
+bool Wheel::lock_on(float read_deg) {
+  const float moved_deg = magnitude(angle_deg_ - tried_deg_);
+  const bool follows = magnitude(wrapped(read_deg - offset_deg_ - angle_deg_)) < 2 + moved_deg / 2;
+  locked_ = follows && moved_deg > 12;
+  if (locked_ || !follows) {
+    offset_deg_ = read_deg - angle_deg_;
+    tried_deg_ = angle_deg_;
+  }
+  return locked_;
+}
+
+float Wheel::drive(float share) {
+  const float power = share == 0 ? 0 : clamped(magnitude(share) + drag_[share < 0], 0.001f, 1);
+  power_ = share < 0 ? -power : power;
+  return power_;
+}
+
+}  // namespace softcrawl

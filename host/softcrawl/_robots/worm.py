@@ -1,0 +1,207 @@
+"""A worm's verbs."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from softcrawl._errors import InputError, shown, suggest
+from softcrawl._files.loading import Loaded, check_table, quoted
+from softcrawl._files.steps import WAIT, Step, check_amount
+from softcrawl._files.worm import WormFile
+from softcrawl._link.port import Port
+from softcrawl._pose import Pose
+from softcrawl._protocol import worm as protocol
+from softcrawl._protocol.faults import Fault
+from softcrawl._protocol.messages import Sketch
+from softcrawl._protocol.worm import Move, WormPhase
+from softcrawl._robots.connection import SETTLE_S, log
+from softcrawl._robots.robot import Robot
+from softcrawl._robots.worm_ledger import WormLedger
+from softcrawl._robots.worm_state import WormDecoder, WormState
+
+_EASY_SHARE = 0.9  # of a servo's no-load speed
+
+
+class Worm(Robot[WormState]):
+    """A peristaltic worm. A verb arms it, homes it if need be, and returns when it is at rest."""
+
+    _sketch = Sketch.WORM
+    _sample = protocol.WORM_SAMPLE
+    _state_type = WormState
+
+    def __init__(self, loaded: Loaded, port: Port) -> None:
+        super().__init__(loaded, port)
+        assert isinstance(loaded.file, WormFile)
+        self._file = loaded.file
+        self._decoder = WormDecoder(self._file)
+        self._ledger = WormLedger(self._file)
+        self._endless = self._warned = False
+
+    @property
+    def pose(self) -> Pose:
+        """The body's middle, dead-reckoned from the strokes that its segments have finished."""
+        return self._ledger.pose
+
+    def forward(self, waves: int = 1) -> None:
+        self._step("forward", waves)
+
+    def back(self, waves: int = 1) -> None:
+        self._step("back", waves)
+
+    def left(self, waves: int = 1) -> None:
+        self._step(self._verb("left"), waves)
+
+    def right(self, waves: int = 1) -> None:
+        self._step(self._verb("right"), waves)
+
+    def start(self, verb: str, waves: int | None = None) -> None:
+        """Start waves and return at once. Those that are on the body run to its end.
+
+        With no count they go on until `finish`, `stop` or the next verb.
+        """
+        verb = self._verb(verb)
+        if waves is not None:
+            check_amount(verb, waves)
+        self._prepare([Step(verb)])
+        with self._acting("start", name=verb, cycles=waves and int(waves)):
+            self._arm()
+            self._order(verb, int(waves or 0))
+            self._await_sample()
+
+    def finish(self) -> None:
+        """Wait until the body is at rest. Waves with no count end with those that are on it."""
+        with self._acting("finish"):
+            self._check_running()
+            if self._armed and self._endless:
+                self._command(protocol.WAVE_ORDER, Move.NONE, 0)
+            self._finish(self._idle)
+
+    def tune(self, *, step_s: float | None = None, amplitude: float | None = None) -> None:
+        """Change the wave from its next step on. Any thread may call it."""
+        self._check_open()
+        given = {"step_s": step_s, "amplitude": amplitude}
+        changes = {key: value for key, value in given.items() if value is not None}
+        file = check_table(self._file.model_dump(), "tune", {"wave": changes})
+        assert isinstance(file, WormFile)
+        self._record(
+            "step", {"verb": "tune", "amount": 1, **file.wave.model_dump(include={*changes})}
+        )
+        self._loaded = dataclasses.replace(self._loaded, file=file)
+        self._send_settings()
+        self._file = self._decoder.file = file
+        self._warn_of_speed()
+
+    def home(self, *, here: bool = False) -> None:
+        """Stop, find each cable's slack point anew, and go there.
+
+        With `here` there is no search: the cables must be just slack as they stand.
+        """
+        self.stop()
+        with self._acting("home"):
+            self._arm()
+            self._finish(self._idle)
+            self._command(protocol.HOME, bool(here))
+            self._finish(self._idle)
+
+    def stop(self) -> None:
+        """Stop the cables where they are. Any thread may call it. The next verb returns to rest."""
+        super().stop()
+        self._wait_for(lambda: self._state.phase != WormPhase.STOPPING.label, SETTLE_S)
+
+    def clear(self) -> None:
+        """Clear the latched fault. Nothing starts."""
+        super().clear()
+        # The board writes its flash only while the cables stand still.
+        self._wait_for(lambda: not self._saving or not self._idle(), SETTLE_S)
+
+    def store(self) -> None:
+        """Stop, and write the settings to the board for good, so that it runs with no computer."""
+        self.stop()
+        super().store()
+
+    def _verb(self, verb: str) -> str:
+        name, verbs = str(verb).lower(), self._file.verbs()
+        if name in verbs:
+            return name
+        cause = "needs two servos to a segment" if name in ("left", "right") else "is no wave"
+        raise InputError(f"{shown(verb)} {cause}. {suggest(name, verbs)}")
+
+    def _order(self, verb: str, waves: int) -> None:
+        self._command(protocol.WAVE_ORDER, Move[verb.upper()], waves)
+        self._endless = waves == 0
+
+    def _all_entered(self) -> bool:
+        return self._field("ordered") == Move.NONE
+
+    def _idle(self) -> bool:
+        return self._state.phase == WormPhase.IDLE.label and self._all_entered()
+
+    def _prepare(self, steps: Sequence[Step]) -> None:
+        if any(step.verb != WAIT for step in steps):
+            self._warn_of_speed()
+
+    def _warn_of_speed(self) -> None:
+        wave = self._file.wave
+        least_s = self._file.stroke_deg * wave.amplitude / (6 * self._file.spec.no_load_rpm)
+        too_short = wave.step_s < least_s / _EASY_SHARE
+        if too_short and not self._warned:
+            log.warning(
+                "A step of %g s is too short: even unloaded, the servos need %.2f s for the "
+                "stroke. They will fall short of it, and dead reckoning will overstate the way.",
+                wave.step_s,
+                least_s,
+            )
+        self._warned = too_short
+
+    def _move(self, verb: str, count: int) -> None:
+        self._order(verb, count)
+        # The next step's waves follow these with no gap, if they are ordered in time.
+        chained = self._next_step is not None and self._next_step.verb != WAIT
+        self._finish(self._all_entered if chained else self._idle)
+
+    def _take_other(self, payload: bytes) -> None:
+        if protocol.SERVO_READINGS.matches(payload):
+            self._decoder.take_readings(payload)
+
+    def _decode(self, values: tuple[int, ...]) -> WormState:
+        state = self._decoder.state(values, self._timeline.time_s, self._timeline.lost)
+        if self._ledger.add(vars(state), self._link.port.simulated_pose):
+            self._record_pose()
+        return state
+
+    def _settle(self) -> None:
+        def known() -> bool:
+            return (
+                self._field("obstacle") != Fault.NONE or None not in self._state.voltage_v.values()
+            )
+
+        self._wait_for(known, SETTLE_S)
+
+    def _fault_details(self, fault: Fault) -> str:
+        ids, id = self._file.ids, self._field("culprit")
+        if id not in ids or not Fault.SERVO_SILENT <= fault <= Fault.HOMING_FAILED:
+            return ""
+        if fault is Fault.SERVO_SILENT and not any(self._state.voltage_v.values()):
+            return f" (id {id}, nor any other at {self._file.servos.baud} baud)"
+        segment = ids.index(id) // self._file.servos.per_segment + 1
+        reading = {
+            Fault.SERVO_HOT: f", at {self._state.temperature_c[id]} C",
+            Fault.SERVO_VOLTAGE: f", at {self._state.voltage_v[id]} V",
+        }.get(fault, "")
+        return f" (id {id}, in segment {segment} from the head{reading})"
+
+    def _if_no_board(self) -> str:
+        argument = quoted(f"adapter:{self._link.port.name}")
+        return f" If it is a USB adapter on the servos' bus, use `--on {argument}`."
+
+    def _status(self) -> str:
+        state = self._state
+        load_pct = max(abs(each or 0) for each in state.load_pct.values())
+        hottest_c = max(each or 0 for each in state.temperature_c.values())
+        return f"{state.phase}  wave {state.waves}  load {load_pct:.0f}%  {hottest_c} C"
+
+    def _summary(self) -> dict[str, Any]:
+        return self._ledger.summary()
+
+    def _remarks(self) -> list[str]:
+        return [f"{name}: {text}." for name, text in self._ledger.facts().items()]

@@ -1,0 +1,1 @@
+"""Dynamixel servos, as the host knows them."""

@@ -1,0 +1,54 @@
+// A chain of virtual servos on one wire, which speaks both protocols byte for byte.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "virtual_servo.h"
+
+namespace softcrawl_sim {
+
+class VirtualBus final : public ServoLine {
+ public:
+  void send(Nanoseconds end, uint8_t byte, uint32_t baud) override;
+  Nanoseconds next_answer() const override {
+    return answers_.empty() ? kNever : answers_.front().end;
+  }
+  uint8_t take_answer(uint32_t baud) override;
+
+  std::vector<std::shared_ptr<VirtualServo>> servos;
+  bool cut = false;
+
+  // A logic analyser: each whole instruction, and when its first byte began.
+  bool tracing = false;
+  std::vector<std::pair<double, std::vector<uint8_t>>> packets;
+
+ private:
+  using Data = std::vector<uint8_t>;
+  using Refusal = VirtualServo::Refusal;
+  struct Byte {
+    Nanoseconds end;
+    uint8_t value;
+    double baud;
+  };
+
+  void take(int protocol, uint8_t byte);
+  void dispatch(int id, int instruction, bool intact);
+  void share_out(int instruction);
+  Refusal obey(VirtualServo& servo, int instruction, Data* data);
+  void answer(VirtualServo& servo, int id, Refusal refusal, const Data& data, bool collide);
+  VirtualServo* find(int id);
+  int word(size_t at) const {
+    return protocol_ == 1 ? parameters_[at] : parameters_[at] | parameters_[at + 1] << 8;
+  }
+
+  Data heard_[2];  // as each protocol frames it
+  Nanoseconds last_ = 0;
+  uint32_t baud_ = 0;
+  int protocol_ = 1;  // of the packet in hand
+  Data parameters_, data_, status_;
+  std::deque<Byte> answers_;
+};
+
+}  // namespace softcrawl_sim
