@@ -1,5 +1,117 @@
 """The commands that drive a robot by hand."""
 
-from collections.abc import Callable
+import contextlib
+import sys
+import time
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Any
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+import typer
+
+from softcrawl._cli import console
+from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Robot, Seed, Set, load
+from softcrawl._errors import InputError
+from softcrawl._extras import need
+
+Record = Annotated[Path | None, typer.Option(metavar="FILE.mcap", help="Record from the start.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Let --record replace a file.")]
+
+
+def panel(
+    robot: Robot,
+    on: On = "sim",
+    map: MapFile = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets in a tablet, with a token.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="The page's. 8457, if that is free.")
+    ] = None,
+    token: Annotated[
+        bool, typer.Option("--token", help="Require a token from this computer's users too.")
+    ] = False,
+    record: Record = None,
+    overwrite: Overwrite = False,
+    assignments: Set = None,
+    seed: Seed = 0,
+    plant: Plant = None,
+    as_json: Json = False,
+) -> None:
+    """Serve a page that shows, drives and tunes a robot. It prints the page's address."""
+    need("websockets", "panel")
+    from softcrawl._link.port import Simulation
+    from softcrawl._panel.desk import Desk
+    from softcrawl._panel.server import Server
+    from softcrawl._panel.station import Station
+    from softcrawl._pilot import Pilot
+    from softcrawl._robots.connecting import open_robot, optional_map
+
+    loaded, obstacles = load(robot, assignments), optional_map(map)
+    simulated = on.lower() in entry_points(group="softcrawl.backends").names
+    simulation = Simulation(seed, (), plant, obstacles if simulated else None)
+    server = Server(host, port, token=token)
+
+    def connect(loaded: Any, record: Path | None, overwrite: bool = False) -> Any:
+        return open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
+
+    with server.socket, Pilot(connect(loaded, record, overwrite)) as pilot:
+        station = Station(pilot, connect, obstacles, record)
+        with contextlib.suppress(KeyboardInterrupt), server.serving(Desk(station)):
+            console.result(server.url, url=server.url)
+            console.note("Open that address in a browser. Ctrl-C stops the robot and the panel.")
+            if not server.gate.local:
+                console.note(
+                    "A tablet may need this computer's IP address in place of its name. Whoever "
+                    "has the token, or can listen in on this network, can drive the robot."
+                )
+            while True:
+                time.sleep(1)
+    for path in station.recordings:
+        console.note(f"Recorded to {path}.")
+
+
+def drive(
+    robot: Robot,
+    on: On = "sim",
+    gamepad: Annotated[bool, typer.Option("--gamepad", help="Read a gamepad too.")] = False,
+    record: Record = None,
+    overwrite: Overwrite = False,
+    assignments: Set = None,
+    faults: Faults = None,
+    seed: Seed = 0,
+    plant: Plant = None,
+    as_json: Json = False,
+) -> None:
+    """Drive a robot with the keyboard or a gamepad. Letting go stops it."""
+    from softcrawl._drive.session import directions, drive_by_hand
+    from softcrawl._link.port import Simulation
+    from softcrawl._pilot import Pilot
+    from softcrawl._robots.connecting import open_robot
+
+    loaded = load(robot, assignments)
+    if not loaded.file.verbs():
+        raise InputError(f"{loaded.source}: has no gait to drive. Add one, or use the panel.")
+    if not (gamepad or sys.stdin.isatty()):
+        raise InputError("Keys come only from a terminal. Run it in one, or give --gamepad.")
+    with contextlib.ExitStack() as stack:
+        pad = None
+        if gamepad:
+            need("pygame", "gamepad")
+            from softcrawl._drive.gamepad import Gamepad
+
+            pad = stack.enter_context(contextlib.closing(Gamepad(directions(loaded.file.verbs()))))
+        simulation = Simulation(seed, faults or (), plant)
+        driven = open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
+        with Pilot(driven) as pilot, contextlib.suppress(KeyboardInterrupt):
+            drive_by_hand(pilot, pad)
+    source = "simulated" if driven.simulated_pose else "dead-reckoned"
+    lines = [f"Pose ({source}): {pilot.pose}.", *driven._remarks()]
+    if fault := driven.state.fault:
+        lines.append(f"The fault {fault} is latched.")
+    if record is not None:
+        lines.append(f"Recorded to {record}.")
+    console.result("\n".join(lines), **vars(pilot.pose), pose_source=source, fault=fault)
+
+
+COMMANDS = (panel, drive)

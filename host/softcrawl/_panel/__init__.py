@@ -1,0 +1,1 @@
+"""`softcrawl panel`: a page in the browser, and the server behind it."""

@@ -1,0 +1,454 @@
+"""The panel in headless Chromium, judged by the simulated board's pins and plant."""
+
+import contextlib
+import http.server
+import itertools
+import json
+import math
+import signal
+import subprocess
+import sys
+import threading
+import time
+import urllib.error
+import urllib.request
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from softcrawl._files.loading import load_robot
+from softcrawl._files.maps import load_map
+from softcrawl._panel.desk import Desk
+from softcrawl._panel.gate import Gate
+from softcrawl._panel.server import MAX_MESSAGE_BYTES, Server
+from softcrawl._panel.station import Station
+from softcrawl._pilot import Pilot
+from softcrawl._recording.reader import Recording
+from softcrawl._robots.connecting import open_robot
+
+PATIENCE_S = 60  # so that a busy machine is neither a failure nor a silence
+QUICK_VINE = {"sim.body_volume_l": 3, "winch.speed_mm_per_s": 60}
+expect.set_options(timeout=PATIENCE_S * 1e3)
+
+
+def until(condition):
+    deadline_s = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline_s
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def serve(robot, settings=None, *, silence_s=PATIENCE_S, token=False, map=None):
+        panel = SimpleNamespace()
+
+        def open_sim(loaded, record):
+            driven = open_robot(loaded, "sim", record=record)
+            panel.port, panel.bench = driven._link.port, driven._link.port.world.bench
+            panel.bench.tracing = True
+            return driven
+
+        server = Server("127.0.0.1", 0, token=token)
+        pilot = stack.enter_context(Pilot(open_sim(load_robot(robot, settings), None), silence_s))
+        stack.enter_context(server.serving(Desk(Station(pilot, open_sim, map))))
+        panel.url, panel.origin = server.url, server.url.removesuffix(server.gate.root)
+        return panel
+
+    with contextlib.ExitStack() as stack:
+        yield serve
+
+
+def pass_time(panel, seconds):
+    end_s = panel.port.now_s() + seconds
+    until(lambda: panel.port.now_s() > end_s)
+
+
+def stays_still(panel):
+    """After a moment in which to stop, no pin moves."""
+    pass_time(panel, 0.1)
+    edges = len(panel.bench.edges)
+    pass_time(panel, 0.5)
+    return len(panel.bench.edges) == edges
+
+
+def crawling(panel):
+    return panel.bench.level(7) == 0  # the vacuum pump, in the first 6 s of a cycle
+
+
+def pulses_s(panel, pin, level):
+    edges = [(time_s, now) for time_s, which, now in panel.bench.edges if which == pin]
+    return [round(b[0] - a[0], 2) for a, b in itertools.pairwise(edges) if a[1] == level]
+
+
+# In a browser
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, which must raise no error and ask nothing of any other server."""
+    errors, pages = [], []
+
+    def visit(panel, control="Hand over", **options):
+        page = browser.new_page(**{"viewport": {"width": 960, "height": 600}} | options)
+        pages.append(page)
+        page.set_default_timeout(PATIENCE_S * 1e3)
+        page.on("pageerror", errors.append)
+        page.on("console", lambda said: said.type == "error" and errors.append(said.text))
+        page.on("request", lambda sent: sent.url.startswith(panel.url) or errors.append(sent.url))
+        page.goto(panel.url)
+        expect(page.locator("#control")).to_have_text(control)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert errors == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def enter(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def stopped(page):
+    expect(page.locator("#mode")).to_have_text("stopped")
+
+
+def test_a_vine_grows_while_held_is_tuned_and_shows_a_faults_remedy(serve, visit):
+    panel = serve("vine", QUICK_VINE)
+    page, plant = visit(panel), panel.port.world.plant
+    button(page, "forward").hover()
+    page.mouse.down()
+    until(lambda: plant.length_m > 0.06)  # into a second module
+    page.mouse.move(5, 300)
+    page.mouse.up()
+    stopped(page)
+    pass_time(panel, 0.1)
+    grown_m = plant.paid_out_m
+    pass_time(panel, 0.3)
+    assert plant.paid_out_m == grown_m
+    expect(page.locator("#pose")).to_contain_text(f"x {plant.length_m:.3f} m")
+
+    enter(page, "Band from, kPa", "14")
+    expect(page.locator("#news")).to_contain_text("is not below pressure.high_kpa")
+    expect(page.get_by_label("Band from, kPa")).to_have_value("11.5")
+    button(page, "inflate").click()
+    enter(page, "Band to, kPa", "15")
+    expect(page.locator("#unsaved")).to_contain_text("not saved")
+    enter(page, "Band from, kPa", "14.5")
+    until(lambda: plant.body.pa - plant.ambient_pa > 14.5e3)
+
+    page.get_by_label("Fault", exact=True).select_option("sensor-unplugged")
+    button(page, "Inject").click()
+    expect(page.locator("#trouble")).to_contain_text("Fault sensor-absent")
+    expect(page.locator("#trouble")).to_contain_text("SDA on A4")
+    stopped(page)
+    button(page, "Restart simulation").click()
+    expect(page.locator("#pose")).to_contain_text("x 0.000 m")
+    expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.get_by_label("Band from, kPa")).to_have_value("14.5")
+
+
+def test_a_crawlers_gait_is_edited_saved_and_run(serve, visit, tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text('robot = "crawler"\nname = "<img src=x>"\n')
+    panel = serve("mine.toml", {"timing.slot_s": 0.1})
+    page = visit(panel)
+    expect(page.locator("h1")).to_have_text("<img src=x> on sim")
+    file.write_text(file.read_text() + "# written meanwhile\n")
+    button(page, "C1 extension pump, slot 4").click()
+    button(page, "+ slot").click()
+    button(page, "C9 bend vent, slot 9").click()
+    button(page, "Save").click()
+    expect(page.locator("#news")).to_have_text("Saved to mine.toml.")
+    saved = load_robot(file)
+    rows = saved.file.gaits.forward
+    assert (rows["c1"], rows["c5"], rows["c9"]) == (".##......", ".....####", "........#")
+    assert "# written meanwhile" in saved.text
+    assert saved.file.timing.slot_s == 1  # an override is not the file's
+    expect(page.locator("#unsaved")).to_be_empty()
+
+    enter(page, "Steps", "forward")
+    until(lambda: pulses_s(panel, 4, 0))
+    assert pulses_s(panel, 4, 0) == [0.2]
+
+
+def test_a_rig_is_set_driven_and_recorded_on_a_tablet(serve, visit, tmp_path):
+    (tmp_path / "old.mcap").write_text("kept")
+    panel = serve("rig")
+    page = visit(panel, viewport={"width": 600, "height": 800}, has_touch=True, is_mobile=True)
+    enter(page, "Recording", "old")
+    expect(page.locator("#notice")).to_contain_text("exists already")
+    enter(page, "Recording", "new")
+    expect(page.locator("#recording")).to_be_visible()
+    plant = panel.port.world.plant
+    enter(page, "chamber", "8")
+    until(lambda: plant.chamber(0).air.pa - plant.ambient_pa > 7e3)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    expect(page.locator("#stop")).to_be_in_viewport(ratio=1)
+    page.tap("#stop")
+    stopped(page)
+
+    enter(page, "chamber, slot 1", "4")
+    button(page, "Try").tap()
+    expect(button(page, "Try")).to_be_disabled()
+    button(page, "breathe").scroll_into_view_if_needed()
+    place, touch = button(page, "breathe").bounding_box(), page.context.new_cdp_session(page)
+    finger = {"x": place["x"] + 20, "y": place["y"] + 20}
+    touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]})
+    expect(page.locator("#status")).to_contain_text("slot 2")
+    touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+    stopped(page)
+    button(page, "End recording").tap()
+    expect(page.locator("#news")).to_contain_text("Recorded to new.mcap")
+    recording = Recording(tmp_path / "new.mcap")
+    states = [fields for topic, fields in recording.messages() if topic == "state"]
+    assert {state["setpoint_kpa"]["chamber"] for state in states} >= {8, 4, 20}
+    assert recording.whole
+    assert (tmp_path / "old.mcap").read_text() == "kept"
+
+
+def test_a_click_on_the_map_plans_a_way_that_the_robot_follows(serve, visit, tmp_path):
+    (tmp_path / "map.toml").write_text("[area]\nx_m = [-0.3, 0.7]\ny_m = [-0.2, 0.2]\n")
+    panel = serve("vine", QUICK_VINE, map=load_map("map.toml"))
+    page = visit(panel)
+    page.click("#map")  # its middle, which is the area's
+    button(page, "Follow the plan").click()
+    expect(button(page, "Follow the plan")).to_be_disabled()
+    until(lambda: panel.port.simulated_pose().x_m > 0.01)
+    expect(page.locator("#mode")).to_have_text("armed")
+    tip = panel.port.simulated_pose()
+    assert math.dist((tip.x_m, tip.y_m), (0.2, 0)) < 0.03
+
+
+def test_any_page_stops_and_the_robot_stops_when_the_one_in_control_closes(serve, visit):
+    panel = serve("crawler", {"timing.slot_s": 5})
+    driver, watcher = visit(panel), visit(panel, "Another page has control")
+    expect(button(watcher, "forward")).to_be_disabled()
+    driver.keyboard.down("ArrowUp")
+    until(lambda: crawling(panel))
+    watcher.keyboard.press("Space")
+    until(lambda: not crawling(panel))
+    driver.keyboard.down("ArrowLeft")  # with the first key still down
+    assert stays_still(panel)
+    driver.keyboard.up("ArrowLeft")
+    driver.keyboard.up("ArrowUp")
+
+    driver.get_by_label("Steps").fill("forward 100")
+    button(driver, "Run").click()
+    until(lambda: crawling(panel))
+    driver.keyboard.press("Space")  # which must not press Run, though it has the focus
+    until(lambda: not crawling(panel))
+    assert stays_still(panel)
+
+    button(driver, "Run").click()
+    until(lambda: crawling(panel))
+    driver.close()
+    expect(watcher.locator("#notice")).to_contain_text("the page that had control has left")
+    until(lambda: not crawling(panel))
+    button(watcher, "Take control").click()
+    expect(button(watcher, "forward")).to_be_enabled()
+
+
+def test_a_page_of_another_origin_moves_nothing_and_frames_nothing(serve, browser):
+    panel = serve("crawler")
+    pass_time(panel, 0.1)
+    edges = len(panel.bench.edges)
+    other = http.server.ThreadingHTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
+    threading.Thread(target=other.serve_forever, daemon=True).start()
+    script = """(url) => new Promise((done) => {
+        const socket = new WebSocket(url.replace("http", "ws") + "socket");
+        socket.onopen = () => {
+            socket.send('{"do": "take"}');
+            socket.send('{"do": "hold", "verb": "forward"}');
+            done("open");
+        };
+        const frame = {src: url, onload: () => done("shut")};
+        socket.onerror = () =>
+            document.body.append(Object.assign(document.createElement("iframe"), frame));
+    })"""
+    with other, browser.new_page() as page:
+        page.goto(f"http://127.0.0.1:{other.server_port}/")
+        assert page.evaluate(script, panel.url) == "shut"
+        assert page.frames[1].locator("#stop").count() == 0
+        other.shutdown()
+    pass_time(panel, 0.3)
+    assert len(panel.bench.edges) == edges
+
+
+# With no browser
+
+
+@contextlib.contextmanager
+def talking(panel):
+    """A function that gives an order, and then returns the next frame or the refusal."""
+    with connect(f"ws{panel.url[4:]}socket", origin=panel.origin, proxy=None) as line:
+
+        def say(do, **details):
+            line.send(json.dumps({"do": do, **details}))
+            if do != "frame":
+                line.send('{"do": "frame"}')
+            reply = json.loads(line.recv())
+            return json.loads(line.recv()) | reply if "refused" in reply else reply
+
+        say.line = line
+        yield say
+
+
+def status(url, **headers):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with opener.open(urllib.request.Request(url, headers=headers)) as response:
+            return response.status
+    except urllib.error.HTTPError as error:
+        return error.code
+
+
+def test_a_page_that_falls_silent_stops_the_robot_and_its_late_orders_count_for_nothing(serve):
+    panel = serve("crawler", {"timing.slot_s": 5}, silence_s=1)
+    with talking(panel) as say:
+        while not crawling(panel):
+            say("take")
+            say("hold", verb="forward")
+        until(lambda: not crawling(panel))
+        late = say("run", steps="forward")
+        assert "does not have control" in late["refused"]
+        assert (late["control"], late["notice"]) == ("free", "Stopped: the controls went silent.")
+        assert stays_still(panel)
+
+
+def test_a_second_page_can_neither_take_control_nor_give_orders(serve):
+    panel = serve("crawler")
+    with talking(panel) as first, talking(panel) as second:
+        assert first("take")["control"] == "yours"
+        assert second("take")["control"] == second("leave")["control"] == "taken"
+        for do, details in [("hold", {"verb": "back"}), ("inject", {"name": "leak"})]:
+            assert "does not have control" in second(do, **details)["refused"]
+        assert stays_still(panel)
+        assert first("leave")["control"] == "free"
+        assert second("take")["control"] == "yours"
+
+
+def test_a_fault_is_cleared_and_nothing_starts_by_itself(serve):
+    panel = serve("crawler", {"timing.slot_s": 5})
+    with talking(panel) as say:
+        say("take")
+        say("hold", verb="forward")
+        until(lambda: crawling(panel))
+        say("inject", name="button")
+        until(lambda: (frame := say("frame"))["trouble"] and not frame["doing"])
+        pass_time(panel, 0.3)
+        say("clear")
+        until(lambda: not say("frame")["trouble"])
+        say("hold", verb="back")
+        assert not say("frame")["doing"]
+        assert stays_still(panel)
+
+
+def test_bad_orders_are_refused_and_no_file_is_touched(serve, tmp_path):
+    (tmp_path / "theirs.toml").write_text("kept")
+    panel = serve("crawler", {"surface.incline_deg": 90})
+    with talking(panel) as say:
+        say("take")
+        for text in ["", "[]", "7", "{}", '{"do": "plan", "x_m": NaN, "y_m": 0}', "[" * 5000]:
+            say.line.send(text)
+            assert "did not understand" in say.line.recv()
+        for do, details, said in [
+            ("emit", {"record": 1}, "did not understand"),
+            ("hold", {"verb": 3}, "did not understand"),
+            ("hold", {"verb": "hop"}, "has no 'hop'"),
+            ("act", {"name": "store"}, "has no 'store'"),
+            ("set", {"name": "c1", "value": 1}, "has no 'c1'"),
+            ("run", {"steps": "forward, hop"}, "is not a step"),
+            ("run", {"steps": "@theirs.toml"}, "reads no file"),
+            ("follow", {}, "no plan"),
+        ]:
+            assert said in say(do, **details)["refused"]
+        falls = {"forward": {"c6": "........"}}
+        for do, details, said in [
+            ("tune", {"key": "body.mass_kg", "value": 1}, "cannot be tuned"),
+            ("save", {"name": "theirs", "gaits": {}}, "already exists"),
+            ("save", {"name": "../up.toml", "gaits": {}}, "with no folder"),
+            ("save", {"name": "new.toml", "gaits": falls}, "no cup holds in slot 2"),
+            ("plan", {"x_m": 1e9, "y_m": 0}, "Give -100 to 100"),
+        ]:
+            until(lambda: not say("frame")["doing"])
+            say(do, **details)
+            until(lambda said=said: said in str(say("frame")["news"]))
+        assert stays_still(panel)
+        say.line.send(" " * (MAX_MESSAGE_BYTES + 1))
+        with pytest.raises(ConnectionClosed):
+            say.line.recv()
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"theirs.toml": "kept"}
+
+
+def test_requests_need_the_token_the_host_name_and_the_origin(serve):
+    panel = serve("rig", token=True)
+    assert status(panel.url) == status(panel.url + "panel.js", Host="localhost:1") == 200
+    assert status(panel.origin) == status(f"{panel.origin}/{'a' * 22}/") == 403
+    assert status(panel.url, Host="robot.example") == status(panel.url, Origin="null") == 403
+    assert status(panel.url + "../gate.py") == 404
+    for root, origin in [(panel.origin + "/", panel.origin), (panel.url, None)]:
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(f"ws{root[4:]}socket", origin=origin, proxy=None).close()
+    with talking(panel) as say:
+        assert say("take")["control"] == "yours"
+
+
+@pytest.mark.parametrize(
+    ("host", "on_loopback", "on_a_network"),
+    [
+        ("localhost:8457", True, True),
+        ("[::1]:8457", True, True),
+        ("192.0.2.7:8457", False, True),
+        ("localhost.example", False, False),
+        ("127.0.0.1.example", False, False),
+        ("example@localhost", False, False),
+        ("", False, False),
+    ],
+)
+def test_host_names(host, on_loopback, on_a_network):
+    for address, allowed in (("127.0.0.1", on_loopback), ("0.0.0.0", on_a_network)):
+        gate = Gate(address, address)
+        assert (gate.refusal(gate.root, [host], [f"http://{host}"], True) is None) == allowed
+
+
+def test_a_network_always_needs_a_fresh_token():
+    gates = [Gate(address, address) for address in ("0.0.0.0", "::", "192.0.2.7", "192.0.2.7")]
+    assert all("token" in gate.refusal("/", ["192.0.2.7"], [], False) for gate in gates)
+    assert len({gate.root for gate in gates}) == 4
+
+
+def test_the_command_serves_on_loopback_until_it_is_interrupted(cli, tmp_path):
+    command = ["panel", "rig", "--port", "0", "--record", "run.mcap", "--json"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "softcrawl", *command], stdout=subprocess.PIPE, cwd=tmp_path
+    ) as server:
+        try:
+            url = json.loads(server.stdout.readline())["url"]
+            assert url.startswith("http://127.0.0.1:")
+            assert status(url) == 200
+            taken = cli("panel", "rig", "--port", url.split(":")[2][:-1], status=2)
+            assert "a free port" in taken.stderr
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
+    recording = Recording(tmp_path / "run.mcap")
+    assert list(recording.messages())
+    assert recording.whole
