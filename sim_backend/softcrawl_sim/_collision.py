@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import shapely
@@ -11,7 +11,6 @@ from shapely.geometry.base import BaseGeometry
 from softcrawl._errors import InputError, RobotError
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.maps import Map
-from softcrawl._files.vine import VineFile
 from softcrawl._planning.bodies import body_of, crawler_spine, line
 from softcrawl_sim._crawler import CrawlerWorld
 from softcrawl_sim._vine import VineWorld
@@ -26,17 +25,22 @@ _PERIOD_S = 0.04
 def watch(port: VirtualPort, map: Map) -> Callable[[], None]:
     """Start to watch. The function returned raises RobotError once the robot has touched."""
     radius_m = body_of(port.world.file).radius_m
-    distance_m, nearest = map.nearest(_spine(port.world))
+    marks_m, spine = _body(port.world)
+    distance_m, nearest = map.nearest(spine())
     if distance_m < radius_m:
         raise InputError(
             f"The robot starts at the origin facing +x, where its body overlaps {nearest}. "
             "Correct the map."
         )
-    report = ""
+    report, seen_m = "", marks_m()
 
     def look() -> None:
-        nonlocal report
-        distance_m, nearest = map.nearest(_spine(port.world))
+        nonlocal report, seen_m, distance_m, nearest
+        # Geometry costs far more than the simulation, so it waits until a touch is possible.
+        moved_m = sum(abs(now - then) for now, then in zip(marks_m(), seen_m, strict=True))
+        if moved_m >= distance_m - radius_m:
+            seen_m = marks_m()
+            distance_m, nearest = map.nearest(spine())
         if distance_m < radius_m:
             report = (
                 f"The simulated robot hit {nearest} at {port.now_s():.1f} s, at "
@@ -53,18 +57,25 @@ def watch(port: VirtualPort, map: Map) -> Callable[[], None]:
     return check
 
 
-def _spine(world: World) -> BaseGeometry:
-    """From the plant, which knows nothing of the steps that were sent."""
+def _body(world: World) -> tuple[Callable[[], Sequence[float]], Callable[[], BaseGeometry]]:
+    """Lengths whose changes add up to more than any point has moved, and the spine.
+
+    Both are read from the plant, which knows nothing of the steps that were sent.
+    """
     if isinstance(world, VineWorld):
-        assert isinstance(world.file, VineFile)
-        left, right = world.plant.opened_left, world.plant.opened_right
-        modules = range(max([-1, *left, *right]) + 1)
-        pairs = [left.get(module, 0) - right.get(module, 0) for module in modules]
-        return line(world.file.model().shape(pairs, world.plant.length_m))
+        # In a turn the tip outruns the growth.
+        return lambda: [3 * world.plant.length_m], lambda: line(world.shape())
     assert isinstance(world, CrawlerWorld)
-    assert isinstance(world.file, CrawlerFile)
-    plant = world.plant
-    extension_pa, left_pa, right_pa = plant.chamber_pa
-    bend_rad = (right_pa - left_pa) * plant.bend_rad_per_pa
-    extension_m = extension_pa * plant.extension_m_per_pa
-    return shapely.LineString(crawler_spine(world.file, world.pose(), bend_rad, extension_m))
+    file, plant = world.file, world.plant
+    assert isinstance(file, CrawlerFile)
+    lever_m = (file.body.bend_length_mm + file.body.extension_length_mm + file.body.step_mm) / 1e3
+
+    def shape() -> tuple[float, float]:
+        extension_pa, left_pa, right_pa = plant.chamber_pa
+        return (right_pa - left_pa) * plant.bend_rad_per_pa, extension_pa * plant.extension_m_per_pa
+
+    def marks_m() -> list[float]:
+        bend_rad, extension_m = shape()
+        return [plant.x_m, plant.y_m, extension_m, lever_m * plant.heading_rad, lever_m * bend_rad]
+
+    return marks_m, lambda: shapely.LineString(crawler_spine(file, world.pose(), *shape()))

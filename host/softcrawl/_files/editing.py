@@ -7,16 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.items import InlineTable, Item
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import MAX_DEPTH, Loaded, _parse, check_table, load_robot
 from softcrawl._outputs import cannot_write, check_writable
 
+_NOTE = "# calibrated: "
+_MAX_NOTE_CHARACTERS = 1500
 
-def edited_text(loaded: Loaded, changes: Mapping[str, Any]) -> str:
+
+def edited_text(
+    loaded: Loaded, changes: Mapping[str, Any], notes: Mapping[str, str] | None = None
+) -> str:
     """The file's text with some dotted keys set, as `--set` would set them.
 
+    A key's note goes after its comment, in place of any earlier note.
     Overrides that `loaded` was read with are not in its text: pass them again to keep them.
     """
     document = tomlkit.parse(loaded.text)
@@ -34,6 +40,8 @@ def edited_text(loaded: Loaded, changes: Mapping[str, Any]) -> str:
                 raise InputError(f"{loaded.source}: {shown(dotted)}: {name} is not a table.")
         # tomlkit takes no numpy numbers.
         table[_spelling(table, key)] = value.item() if hasattr(value, "item") else value
+        if notes and dotted in notes and not isinstance(table, InlineTable):
+            _annotate(table[_spelling(table, key)], notes[dotted])
     text = document.as_string()
     source = f"{loaded.source} with the new values"
     check_table(_parse(text, source), source)
@@ -75,6 +83,12 @@ def _flat(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         is_table = isinstance(value, Mapping) and prefix.count(".") < MAX_DEPTH
         flat |= _flat(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
     return flat
+
+
+def _annotate(item: Item, note: str) -> None:
+    comment = item.trivia.comment.partition(_NOTE)[0].rstrip()
+    item.trivia.comment = f"{comment}  {_NOTE}{note[:_MAX_NOTE_CHARACTERS]}".lstrip()
+    item.trivia.comment_ws = item.trivia.comment_ws or "  "
 
 
 def _spelling(table: Mapping[str, Any], name: str) -> str:

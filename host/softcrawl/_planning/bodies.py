@@ -88,7 +88,7 @@ def crawler_spine(file: CrawlerFile, front: Pose, bend_rad: float, extension_m: 
     angles = -bend_rad * _PHASES
     chords_m = file.body.bend_length_mm / 1e3 * _PHASES * np.sinc(angles / 2 / math.pi)
     arc = -chords_m[:, None] * np.column_stack([np.cos(angles / 2), np.sin(angles / 2)])
-    rear_m = file.body.bend_length_mm / 1e3 + extension_m
+    rear_m = file.body.extension_length_mm / 1e3 + extension_m
     rear = arc[-1] - rear_m * np.array([math.cos(bend_rad), -math.sin(bend_rad)])
     return placed([*arc, rear], front)
 
@@ -132,5 +132,4 @@ def _crawler(file: CrawlerFile) -> Body:
             spines = [spine - spine[-2] + middle for spine in out]
             spines += [crawler_spine(file, end, bend_rad * p, 0) for p in _PHASES[-2::-1]]
         moves.append(Move(gait, end, _swept(spines), 1.2 if gait == "back" else 1))
-    radius_m = max(file.body.cup_diameter_mm, file.body.actuator_diameter_mm) / 2e3
-    return Body(radius_m, shapely.LineString(at_rest), moves)
+    return Body(file.body.width_mm / 2e3, shapely.LineString(at_rest), moves)

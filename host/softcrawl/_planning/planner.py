@@ -1,5 +1,6 @@
 """The steps to a goal, or to the nearest point that can be reached, and why."""
 
+import functools
 import itertools
 import math
 import time
@@ -14,7 +15,8 @@ from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded
 from softcrawl._files.maps import MAX_REACH_M, Map, Point
 from softcrawl._files.parts import to_number
-from softcrawl._files.steps import MAX_STEPS, WAIT, Step
+from softcrawl._files.sections import RobotFile
+from softcrawl._files.steps import MAX_STEPS, WAIT, Step, parse_steps
 from softcrawl._files.vine import PAIRS, VineFile
 from softcrawl._planning.bodies import Body, body_of, followed, moved
 from softcrawl._planning.field import Field
@@ -68,6 +70,20 @@ def start_of(robot: Robot[Any]) -> Start:
     if isinstance(robot, Vine):
         return Start(robot.pose, list(robot._body.pairs), robot._body.length_m)
     return Start(robot.pose)
+
+
+def start_after(file: RobotFile, steps: str) -> Start:
+    """A robot that has made these steps from the origin."""
+    ends = {move.verb: move.end for move in body_of(file).moves}
+    made = [step for step in parse_steps(steps, ends) if step.verb != WAIT]
+    if sum(count for _, count in made) > MAX_STEPS:
+        raise InputError(f"The steps made already count over {MAX_STEPS:,}. Give fewer.")
+    pose = functools.reduce(followed, (ends[v] for v, n in made for _ in range(int(n))), Pose())
+    if not isinstance(file, VineFile):
+        return Start(pose)
+    vine_plan.check_fits_tube(file, made)
+    pairs = vine_plan.pairs_of(made)
+    return Start(pose, pairs, len(pairs) * file.model().module_m)
 
 
 def plan_route(

@@ -1,0 +1,1 @@
+"""From measurements of a robot to the values in its file."""
