@@ -1,16 +1,20 @@
 """Makes the README's pictures of the robots moving, from runs in simulation."""
 
+import math
 import tempfile
 from pathlib import Path
 
 import softcrawl
 from softcrawl._recording.reader import Recording
 from softcrawl._report.digest import Digest
+from softcrawl._report.film import Film
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
+MAX_FRAMES = 150  # which keeps each to a few hundred kB
 RUNS = {
     "vine": "forward 2, left, forward 3, right, forward 2, slight-right, forward 4",
     "crawler": "forward 2, left, forward",
+    "cmmworm-s": "forward, left 2",
 }
 
 
@@ -21,7 +25,8 @@ def main() -> None:
             recording, picture = Path(folder, robot), PICTURES / f"{robot}.gif"
             with softcrawl.connect(robot, "sim", record=recording) as driven:
                 driven.run(steps)
-            Digest(Recording(recording)).read().film().save_gif(picture)
+            frames = Digest(Recording(recording)).read().film().frames
+            Film(frames[:: math.ceil(len(frames) / MAX_FRAMES)]).save_gif(picture, width_px=560)
             print(f"{picture}: {picture.stat().st_size:,} bytes")
 
 

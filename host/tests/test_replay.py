@@ -139,6 +139,21 @@ def test_tuning_is_replayed_over_another_robots_settings(tmp_path):
     assert_same_changes(path, again, lambda state: (state["slot"], state["outputs"]), 25)
 
 
+def test_a_worm_is_homed_tuned_and_stopped_as_it_was(tmp_path):
+    path = tmp_path / "a.mcap"
+    with softcrawl.connect("cmmworm-s", record=path) as worm:
+        worm.start("left")
+        worm.sleep(8)
+        worm.tune(step_s=1.2, amplitude=0.8)
+        cut_short(worm, 6.1, lambda: worm.forward(5))
+        worm.back()
+    robot, again = replayed(path)
+    assert apart_m(worm, robot) < 0.002
+    assert robot.simulated_pose.heading_deg == pytest.approx(worm.simulated_pose.heading_deg, 0.02)
+    assert robot.pose == worm.pose
+    assert_same_changes(path, again, lambda state: (state["verb"], state["amplitude"]), 4)
+
+
 def test_a_slower_robot_finishes_each_step_and_keeps_the_waits(tmp_path):
     path = tmp_path / "a.mcap"
     with softcrawl.connect("vine", record=path) as vine:

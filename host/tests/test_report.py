@@ -1,4 +1,5 @@
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,34 @@ def test_the_drawn_crawler_follows_the_simulated_one_through_its_cycles(tmp_path
         if state["time_s"] in seen
     ]
     assert (len(apart_m), max(apart_m) < 0.005) == (32, True)
+
+
+def test_a_worms_report_shows_its_wave_going_to_the_tail_and_its_speed(tmp_path):
+    record(tmp_path / "a.mcap", "fabricworm", "forward 4", telemetry__rate_hz=10)
+    digest = Digest(Recording(tmp_path / "a.mcap")).read()
+    sections = {section.heading: section.figure for section in digest.sections()}
+    assert {"Body", "Wave", "Load", "Temperature"} <= sections.keys()
+    chart = sections["Wave"].axes[0].images[0]
+    start_s, end_s, *_ = chart.get_extent()
+    wound = chart.get_array().filled(0)
+    half_way_s = (wound > 50).argmax(axis=1) * (end_s - start_s) / wound.shape[1]
+    assert np.diff(half_way_s) == pytest.approx([1.8] * 5, abs=0.15)  # the paper's step
+    cm_per_min, lengths_per_min = map(float, re.findall(r"[\d.]+", digest.facts()["Steady speed"]))
+    assert (cm_per_min, lengths_per_min) == pytest.approx((33, 33 / 67), rel=0.02)
+
+    segments = [np.array(scene[film.BODY]) for _, scene in digest.film().frames]
+    assert np.ptp(segments[0], axis=(0, 1)) == pytest.approx((0.67, 0.21), abs=0.001)
+    narrowest_m = min(np.abs(each[..., 1]).min() * 2 for each in segments)
+    assert narrowest_m == pytest.approx(0.21 - 0.043, abs=0.002)
+
+
+def test_two_worms_are_compared_servo_by_servo(tmp_path):
+    record(tmp_path / "a.mcap", "fabricworm", "forward", telemetry__rate_hz=10)
+    record(tmp_path / "b.mcap", "fabricworm", "forward", telemetry__rate_hz=10, surface="carpet")
+    summary = compared(tmp_path).summary()
+    # The paper's 33 and 28.8 cm/min, over a wave of 10.8 s.
+    assert summary["poses"]["dead-reckoned"]["distance_m"] == pytest.approx(0.00756, rel=0.03)
+    assert summary["signals"]["Angle: servo 6"]["rms"] < 1
 
 
 @pytest.mark.parametrize("robot", ["vine", "crawler", "rig"])

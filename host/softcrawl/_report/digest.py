@@ -15,6 +15,7 @@ from softcrawl._report.rig import RigReport
 from softcrawl._report.robot import RobotReport, Section, State
 from softcrawl._report.traces import Envelope, Thinned
 from softcrawl._report.vine import VineReport
+from softcrawl._report.worm import WormReport
 
 MAX_LISTED = 500
 WHOLE = (0.0, math.inf)
@@ -23,6 +24,7 @@ _REPORTS: dict[str, Callable[[Any], RobotReport]] = {
     "vine": VineReport,
     "crawler": CrawlerReport,
     "rig": RigReport,
+    "worm": WormReport,
 }
 _WHERE = {"sim": "in simulation", "emu": "on an emulated board"}
 
