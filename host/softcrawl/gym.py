@@ -14,6 +14,7 @@ from softcrawl._errors import InputError, RobotError, shown
 from softcrawl._extras import need
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.loading import load_robot
+from softcrawl._files.worm import WormFile
 from softcrawl._link.port import Simulation
 from softcrawl._pose import Pose, seen_from
 from softcrawl._robots.connecting import MAX_SEED, PathLike, open_robot
@@ -45,9 +46,13 @@ class ReachEnv(gymnasium.Env[_Observation, np.int64]):
     ) -> None:
         self._loaded, self._on = load_robot(robot, settings), on
         file = self._loaded.file
-        if not isinstance(file, CrawlerFile):
+        if not isinstance(file, CrawlerFile | WormFile):
             raise InputError(f"{robot}: is neither a crawler nor a worm. Give one of those.")
-        self._stride_m = file.model().step_m
+        self._stride_m = (
+            file.model().stride_m if isinstance(file, WormFile) else file.model().step_m
+        )
+        if self._stride_m <= 0:
+            raise InputError(f"{robot}: loses its whole stroke. Raise it, or change the surface.")
         self._origin = self._goal = Pose()
         self.robot: Robot[Any] | None = None  # connected by `reset`
         self.verbs = file.verbs()
@@ -116,7 +121,7 @@ class ReachEnv(gymnasium.Env[_Observation, np.int64]):
         return np.clip([goal.x_m, goal.y_m], -_FAR_M, _FAR_M).astype(np.float32), info
 
 
-for _name, _preset in (("Crawler", "crawler"),):
+for _name, _preset in (("Crawler", "crawler"), ("Worm", "cmmworm-s")):
     gymnasium.register(
         f"softcrawl/{_name}-v0",
         "softcrawl.gym:ReachEnv",

@@ -9,9 +9,9 @@ from softcrawl.gym import ReachEnv
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("name", "on"), [("Crawler", "sim")])
-def test_gymnasiums_own_checker(name, on):
-    with gymnasium.make(f"softcrawl/{name}-v0", on=on) as env:
+@pytest.mark.parametrize("name", ["Crawler", "Worm"])
+def test_gymnasiums_own_checker(name):
+    with gymnasium.make(f"softcrawl/{name}-v0") as env:
         check_env(env.unwrapped)
 
 
@@ -25,6 +25,12 @@ def test_an_action_is_a_cycle_and_the_reward_is_the_strides_gained():
         env.reset(options={"goal_m": (50, 0)})
         ahead_m, left_m = env.step(env.verbs.index("left"))[0]
         assert math.degrees(math.atan2(left_m, ahead_m)) == pytest.approx(-28.8, abs=0.1)
+
+
+def test_a_worm_that_cannot_steer_reaches_its_goal():
+    with ReachEnv("minifabricworm") as env:
+        assert (env.verbs, env.reset(seed=3)[0][1]) == (["forward", "back"], 0)
+        assert any(env.step(0)[4]["is_success"] for _ in range(9))
 
 
 def test_a_fault_ends_the_episode():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from softcrawl import InputError
+from softcrawl._link.port import Simulation
 from softcrawl.models import pareto
 from softcrawl.models.vibration import VibrationBody
 from softcrawl_sim._studies import search
@@ -58,11 +59,19 @@ def test_the_front_and_the_picks():
 def test_the_chosen_robot_file_does_what_the_search_found(cli, tmp_path):
     options = "--population", 8, "--generations", 2, "--pick", "fastest", "--workers", 1
     found = cli("optimize", "crawler", "--set", "surface.load_kg=1", *options, "--json").json
-    again = cli("run", found["robot_file"], "forward 4", "--json").json
+    again = cli("run", found["robot_file"], "forward 6", "--json").json
     for key in ("x_m", "power_w", "cost_of_transport"):
         assert again[key] == found["chosen"][key]
     assert again["speed_mm_per_s"] > 7.15
     assert "# fitted to the paper's step" in (tmp_path / found["robot_file"]).read_text()
+
+
+def test_a_worms_search_has_every_pattern_that_fits_and_leaves_what_is_set():
+    worm = Target.checked("fabricworm", "forward", "sim", {"wave.amplitude": 1}, Simulation())
+    patterns, step = search.usual_axes(worm)
+    assert sorted(patterns.values) == ["2x1", "2x2", "2x3", "3x1", "3x2", "4x1", "5x1", "6x1"]
+    result = worm.evaluate({patterns.key: "2x3", step.key: step.at(0.5)})
+    assert all(result[goal] > 0 for goal in search.usual_goals(worm))
 
 
 def test_a_robot_file_that_was_edited_is_kept(tmp_path, caplog):

@@ -55,7 +55,7 @@ def test_values(text, values):
 @pytest.mark.parametrize(
     "text",
     [
-        *("x", "=1", "x=,", "x=nan,1", "x=2:1:3", "x=0:inf:3", "x=0:1:1", "x=0:1:1e9"),
+        *("x", "=1", "x=,", "x=nan,1", "x=1e40", "x=2:1:3", "x=0:inf:3", "x=0:1:1", "x=0:1:1e9"),
         *("x=0:1:3:log", "x=0,5:1,5:3", "x=0:1:2:3", "x=0:1", "x=:"),
     ],
 )
@@ -102,9 +102,24 @@ def test_each_kind_of_target():
     assert (tip["x_m"], tip["strap_limit_kpa"]) == pytest.approx((0.054071, 87.982), rel=1e-4)
     walk = target("crawler", "forward 2, wait 3", on="model").evaluate({"body.step_mm": 40})
     assert walk["x_m"] == pytest.approx(0.08)
+    worm = target("fabricworm", "back 2", on="model").evaluate({"surface": "carpet"})
+    assert (worm["x_m"], worm["speed_cm_per_min"]) == pytest.approx((-0.10368, 28.8))
     crawl = target("caterpillar", dynamic=True).evaluate({"damping_ratio": 0.05})
     assert crawl["stride_m"] == pytest.approx(1.2616e-3, abs=2e-6)
     assert "pressure_kpa.chamber" in target("rig", "breathe").evaluate({"seed": 5})
+
+
+def test_an_edited_plant_makes_another_study(tmp_path):
+    def rig(kpa):
+        path = tmp_path / "plant.py"
+        path.write_text(f"class P:\n  step = lambda *given: {{'chamber': {kpa}}}")
+        return Target.checked("rig", "wait 1", "sim", {}, Simulation(plant=f"{path}:P"))
+
+    first = rig(0.5)
+    assert first.evaluate({})["pressure_kpa.chamber"] == pytest.approx(0.5, abs=0.05)
+    Study(first, PLAN, tmp_path / "out")
+    with pytest.raises(InputError, match="other settings"):
+        Study(rig(0.25), PLAN, tmp_path / "out")
 
 
 def test_a_points_fault_and_warnings_are_its_result():

@@ -60,7 +60,7 @@ class StickSlip:
 
     @property
     def mean_velocity(self) -> float:
-        return sum(slide.distance for slide in self.cycle) / tau
+        return sum(slide.distance for slide in self.cycle) / tau if self.k != 1 else 0.0
 
     @property
     def work_per_cycle(self) -> float:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Faults, Json
+from softcrawl._cli.options import Faults, Json, Plant
 from softcrawl._errors import InputError, SoftcrawlError, shown, suggest
 
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ def sweep(
     on: On = "sim",
     faults: Faults = None,
     seed: Seed = 0,
+    plant: Plant = None,
     out: Out = None,
     workers: Count = None,
     scheduler: Scheduler = None,
@@ -75,7 +76,7 @@ def sweep(
     from softcrawl_sim._studies import space
     from softcrawl_sim._studies.study import Study, rows_of
 
-    target = _target(name, steps, on, assignments, faults, seed)
+    target = _target(name, steps, on, assignments, faults, seed, plant)
     axes = space.parse_axes(vary or [], target.is_whole)
     points = space.sample(axes, random, seed) if random else space.grid(axes)
     target.check_keys(axes)
@@ -111,6 +112,7 @@ def optimize(
     on: On = "sim",
     faults: Faults = None,
     seed: Seed = 0,
+    plant: Plant = None,
     out: Out = None,
     workers: Count = None,
     scheduler: Scheduler = None,
@@ -130,7 +132,7 @@ def optimize(
     pick = pick.lower()
     if not (pick in search.PICKS or (pick.isdecimal() and len(pick) < 10)):
         raise InputError(f"--pick {shown(pick)}: is no choice. {suggest(pick, search.PICKS)}")
-    target = _target(name, steps, on, assignments, faults, seed, usual_steps="forward 4")
+    target = _target(name, steps, on, assignments, faults, seed, plant, usual_steps="forward 6")
     axes = space.parse_axes(vary, target.is_whole) if vary else search.usual_axes(target)
     target.check_keys(axes)
     speed, energy = search.usual_goals(target)
@@ -148,6 +150,8 @@ def optimize(
     draw_search(axes, rows, front, chosen, goals, files["plots"])
     if target.text:
         files["robot_file"] = study.write_robot_file(chosen["point"], settings)
+    if "warnings" in chosen:
+        _log.warning("At the chosen point: %s", chosen["warnings"])
     lines = [
         f"{line} On the front: {len(front):,}.",
         f"Chose point {chosen['point']}: " + ", ".join(f"{g} {chosen[g]:.4g}" for g in goals),
@@ -179,6 +183,7 @@ def _target(
     assignments: list[str] | None,
     faults: list[str] | None,
     seed: int,
+    plant: str | None,
     usual_steps: str | None = None,
 ) -> Target:
     from softcrawl._files.loading import parse_overrides
@@ -188,7 +193,7 @@ def _target(
     if steps is None and name.lower() not in MODELS:
         steps = usual_steps
     settings = parse_overrides(assignments or [])
-    return Target.checked(name, steps, on, settings, Simulation(seed, faults or ()))
+    return Target.checked(name, steps, on, settings, Simulation(seed, faults or (), plant))
 
 
 def _workers(count: int | None, scheduler: str | None) -> Workers:

@@ -117,6 +117,7 @@ def _places(axis: Axis, rows: Sequence[Row]) -> list[float]:
 def _label(side: Any, axis: Axis, *, by_place: bool = True) -> None:
     side.set_label_text(axis.key[:60])
     if by_place:
-        places = range(0, len(axis.values), math.ceil(len(axis.values) / _MAX_TICKS))
+        room = _MAX_TICKS * (2 if side.axis_name == "y" else 1)
+        places = range(0, len(axis.values), math.ceil(len(axis.values) / room))
         values = [axis.values[place] for place in places]
         side.set_ticks(places, [f"{v:.3g}" if is_number(v) else str(v)[:20] for v in values])

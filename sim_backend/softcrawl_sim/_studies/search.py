@@ -8,6 +8,7 @@ import numpy as np
 
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
+from softcrawl._files.worm import WormFile
 from softcrawl_sim._studies.plots import is_number
 from softcrawl_sim._studies.space import Axis, Point
 from softcrawl_sim._studies.study import Row, Study, rows_of
@@ -22,7 +23,11 @@ Goals = tuple[str, str]  # the column to raise, and the one to lower
 def usual_goals(target: Target) -> Goals:
     if target.name == "vibration":
         return "velocity_m_per_s", "work_per_cycle_j"
-    return "advance_mm_per_s" if target.text else "speed_m_per_s", "power_w"
+    if not target.text:
+        return "speed_m_per_s", "power_w"
+    # A worm's advance would count its homing and its start, which differ between patterns.
+    is_worm = isinstance(target.loaded({}).file, WormFile)
+    return "speed_cm_per_min" if is_worm else "advance_mm_per_s", "power_w"
 
 
 def usual_axes(target: Target) -> list[Axis]:
@@ -36,6 +41,14 @@ def usual_axes(target: Target) -> list[Axis]:
         # On a slope the vacuum stays on.
         relays = ("c1", "c5") if file.surface.incline_deg else ("c1", "c4", "c5")
         axes += [Axis(f"{file.table_in_use}.forward.{r}", _shortened(chart[r])) for r in relays]
+    elif isinstance(file, WormFile):
+        room, step_s = file.body.segments, file.wave.step_s
+        patterns = [f"{a}x{b}" for b in range(1, room) for a in range(2, room // b + 1)]
+        axes = [
+            Axis("wave.pattern", patterns),
+            Axis("wave.step_s", low=step_s / 4, high=step_s * 2, log=True),
+            Axis("wave.amplitude", low=0.5, high=1),
+        ]
     else:
         axes = []
     if axes := [axis for axis in axes if axis.key not in target.settings]:

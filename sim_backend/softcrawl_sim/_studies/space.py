@@ -12,6 +12,7 @@ from softcrawl._files.loading import MAX_LINE_CHARACTERS, parse_overrides
 
 MAX_POINTS = 100_000
 MAX_KEYS = 16
+_HUGE = 1e30
 
 Point = dict[str, Any]
 
@@ -72,7 +73,7 @@ def _list(key: str, text: str) -> Axis:
     values = read(f"[{text}]")
     if not isinstance(values, list):  # bare words are no TOML
         values = [read(part) for part in text.split(",") if part.strip()]
-    if not values or any(isinstance(each, float) and not math.isfinite(each) for each in values):
+    if not values or not all(abs(v) <= _HUGE for v in values if isinstance(v, int | float)):
         raise ValueError
     return Axis(key, values)
 
@@ -81,7 +82,7 @@ def _range(key: str, text: str, whole: bool) -> Axis:
     parts = text.lower().replace("\u2212", "-").split(":")
     log = parts[-1].strip() == "log"
     low, high, *count = map(float, parts[: len(parts) - log])
-    if not (1e-30 if log else -1e30) <= low < high <= 1e30:
+    if not (1 / _HUGE if log else -_HUGE) <= low < high <= _HUGE:
         raise ValueError
     if whole and not (low.is_integer() and high.is_integer()):
         raise ValueError

@@ -4,13 +4,17 @@ import logging
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from softcrawl._errors import InputError, SoftcrawlError, ToolError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.loading import Loaded, load_robot, load_text
-from softcrawl._files.steps import parse_steps
+from softcrawl._files.sections import RobotFile
+from softcrawl._files.steps import WAIT, Step, parse_steps
+from softcrawl._files.text import read_text
 from softcrawl._files.vine import VineFile
+from softcrawl._files.worm import WormFile
 from softcrawl._link.port import Simulation
 from softcrawl._pose import Pose
 from softcrawl._recording.export import _flattened
@@ -35,6 +39,8 @@ class Target:
     on: str = "model"
     seed: int = 0
     faults: Sequence[str] = ()
+    plant: object = None
+    plant_text: str = ""  # so that a study with an edited plant is another study
 
     @classmethod
     def checked(
@@ -50,8 +56,8 @@ class Target:
         if on.lower() not in _BACKENDS:
             raise InputError(f"A study cannot run on {shown(on)}. {suggest(on, _BACKENDS)}")
         is_model = name.lower() in MODELS
-        if simulation.faults and (is_model or on.lower() == "model"):
-            raise InputError("A fault goes only into a simulated robot. Leave out --fault.")
+        if (simulation.faults or simulation.plant) and (is_model or on.lower() == "model"):
+            raise InputError("A model takes no fault or plant. Leave out --fault and --plant.")
         if is_model:
             if steps is not None:
                 raise InputError(f"The {name} model takes no steps. Leave out {shown(steps)}.")
@@ -67,11 +73,13 @@ class Target:
             raise InputError(f'Give the steps to run at each point, as in {name} "forward 3".')
         program = ", ".join(f"{verb} {n!r}" for verb, n in parse_steps(steps, loaded.file.verbs()))
         if on.lower() != "model":
-            new_port("sim", loaded, simulation)  # checks the faults
-        elif not isinstance(loaded.file, VineFile | CrawlerFile):
-            raise InputError("Only a vine and a crawler run on their model. Use sim or emu.")
-        faults = list(simulation.faults)
-        return cls(name, settings, loaded.text, program, on.lower(), simulation.seed, faults)
+            new_port("sim", loaded, simulation)  # checks the faults and the plant
+        elif not isinstance(loaded.file, VineFile | CrawlerFile | WormFile):
+            raise InputError("A rig has no model. Use sim or emu.")
+        source = Path(str(simulation.plant).rpartition(":")[0])
+        plant = simulation.plant, read_text(source) if source.suffix == ".py" else ""
+        conditions = on.lower(), simulation.seed, list(simulation.faults)
+        return cls(name, settings, loaded.text, program, *conditions, *plant)
 
     def loaded(self, point: Point) -> Loaded:
         return load_text(self.text, self.name, self.changes(point))
@@ -141,29 +149,35 @@ class Target:
         file = loaded.file
         program = parse_steps(self.steps, file.verbs())
         ROBOTS[file.robot]._check_steps(file, program)
-        if self.on == "model" and isinstance(file, VineFile):
-            pairs = vine_plan.pairs_of(program)
-            limit_kpa, _ = vine_plan.weakest_point(file, pairs or [0])
-            return {**vars(file.model().shape(pairs)[-1]), "strap_limit_kpa": limit_kpa}
-        if self.on == "model" and isinstance(file, CrawlerFile):
-            pose = Pose()
-            for verb, count in program:
-                for _ in range(int(count) * (verb in file.verbs())):
-                    pose = file.model().after(pose, verb)
-            return vars(pose)
-        simulation = Simulation(point.get("seed", self.seed), self.faults)
+        if self.on == "model":
+            return _by_model(file, program)
+        simulation = Simulation(point.get("seed", self.seed), self.faults, self.plant)
         with open_robot(loaded, self.on, simulation) as robot:
             start_s = robot._timeline.time_s
             robot._run(program)
         duration_s = round(robot._timeline.time_s - start_s, 6)
         pose = robot.simulated_pose or robot.pose
-        advance = pose.x_m * 1e3 / duration_s
         return {
             "duration_s": duration_s,
             **vars(pose),
-            "advance_mm_per_s": advance,
+            "advance_mm_per_s": pose.x_m * 1e3 / duration_s,
             **robot._summary(),
         }
+
+
+def _by_model(file: RobotFile, program: Sequence[Step]) -> Result:
+    if isinstance(file, VineFile):
+        pairs = vine_plan.pairs_of(program)
+        limit_kpa, _ = vine_plan.weakest_point(file, pairs or [0])
+        return {**vars(file.model().shape(pairs)[-1]), "strap_limit_kpa": limit_kpa}
+    assert isinstance(file, CrawlerFile | WormFile)
+    model, pose = file.model(), Pose()
+    for verb, count in program:
+        for _ in range(0 if verb == WAIT else int(count)):
+            pose = model.after(pose, verb)
+    if isinstance(file, CrawlerFile):
+        return vars(pose)
+    return {**vars(pose), "speed_cm_per_min": file.model().speed_m_per_s * 6000}
 
 
 class _Warnings(logging.Handler):

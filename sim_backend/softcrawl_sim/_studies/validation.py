@@ -11,6 +11,7 @@ from scipy.optimize import brentq
 
 from softcrawl._files.loading import load_robot
 from softcrawl._files.vine import VineFile
+from softcrawl._files.worm import WormFile
 from softcrawl.models import pareto
 from softcrawl.models.caterpillar import DetachingFeet
 from softcrawl.models.vibration import StickSlip, VibrationBody
@@ -79,6 +80,37 @@ def _opening_s(pairs: int) -> float:
         if world.plant.opened_left.get(0, 0) >= pairs:
             break
     return ms / 1e3
+
+
+def _worms() -> Iterator[Check]:
+    for name, speeds, lengths, diameters in (
+        ("FabricWorm", ("33.0", "31.2", "28.8"), "0.49", "1.6"),
+        ("MiniFabricWorm", ("13.8", "11.7", "4.0"), "0.25", "1.38"),
+    ):
+        file, best = load_robot(name).file, float(speeds[0])
+        assert isinstance(file, WormFile)
+        bound = file.model().no_slip_speed_m_per_s * 6000
+        paper, ours = f"{best:.1f} cm/min", f"under {bound:.1f}"
+        yield Check(f"{name}, no-slip bound", paper, ours, "predicted", best < bound)
+        for surface, speed in zip(("linoleum", "plywood", "carpet"), speeds, strict=True):
+            found = _worm_cm_per_min(name, surface=surface)
+            yield _number(f"{name} on {surface}", f"{speed} cm/min", found, "fitted")
+        yield _number(f"{name}, lengths/min", lengths, best * 10 / file.body.length_mm, "verified")
+        found, misprint = best * 10 / file.body.diameter_mm, name == "MiniFabricWorm"
+        yield _number(f"{name}, diameters/min", diameters, found, "verified", misprint=misprint)
+    soft = _worm_cm_per_min("fabricworm", body={"stroke_mm": 38 * 0.19 / 0.82})
+    yield Check(
+        "FabricWorm with soft tubes", "does not move", f"{soft:.1f} cm/min", "fitted", soft < 2
+    )
+    yield _number("CMMWorm-S", "72 cm/min", _worm_cm_per_min("cmmworm-s"), "fitted")
+    yield _number("CMMWorm-S, lengths/min", "0.92", 72 / 103, "verified", misprint=True)
+    yield _unknown("coupling ratios", "0.82, 0.68")
+    yield _unknown("a segment's stiffness", "9.9, 11.8 N/cm")
+    yield _unknown("speed against friction", "values missing")
+
+
+def _worm_cm_per_min(robot: str, **settings: object) -> float:
+    return float(_simulated(robot, "forward 5", settings)["speed_cm_per_min"])
 
 
 def _crawler() -> Iterator[Check]:
@@ -158,6 +190,7 @@ def _caterpillar() -> Iterator[Check]:
 
 PAPERS: dict[str, Callable[[], Iterator[Check]]] = {
     "Vine": _vine,
+    "Worms": _worms,
     "Crawler": _crawler,
     "Vibration": _vibration,
     "Caterpillar": _caterpillar,
