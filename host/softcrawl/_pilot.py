@@ -32,7 +32,7 @@ class Pilot:
         self.notice = ""  # why the last job failed, or the robot was stopped
         self.trouble: SoftcrawlError | None = None  # what keeps the robot from moving now
         self.attended = False
-        self.on_state: Callable[[Any], None] = lambda state: None
+        self.on_state: Callable[[Any, Any], None] = lambda robot, state: None
         self._silence_s = silence_s
         self._deadline_s = 0.0
         self._changed = threading.Condition()
@@ -203,7 +203,7 @@ class Pilot:
                 self.stop()
             had_failed = failed
             if robot._state is not seen:
-                self.on_state(seen := robot._state)
+                self.on_state(robot, seen := robot._state)
 
 
 def _in_real_time(robot: Any) -> Any:

@@ -141,7 +141,7 @@ def test_a_pilot_that_breaks_leaves_the_board_to_stop_itself(new_lab):
         pilot.hold("forward")
         while 4 not in lab.relays_on():
             time.sleep(0.01)
-        pilot.on_state = lambda state: 1 / 0
+        pilot.on_state = lambda robot, state: 1 / 0
         while 5 not in lab.relays_on():
             time.sleep(0.01)
         assert lab.now_s < 20  # when the gait itself would vent

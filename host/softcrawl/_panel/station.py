@@ -9,12 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from softcrawl._errors import InputError, shown
+from softcrawl._errors import InputError, LinkError, shown
 from softcrawl._files.editing import check_saveable, edited_text, save_robot_file
 from softcrawl._files.loading import Loaded, load_robot
-from softcrawl._files.maps import Map
+from softcrawl._files.maps import Map, Point
 from softcrawl._panel.gaits import CrawlerView, RigView
-from softcrawl._panel.view import Json, Point, View
+from softcrawl._panel.view import Json, View
 from softcrawl._panel.vine import VineView
 from softcrawl._pilot import Pilot
 from softcrawl._planning.planner import Plan, plan_route
@@ -78,6 +78,7 @@ class Station:
             "recording": self.recordings[-1].name if self._recording else None,
             "obstacles": [obstacle.rings for obstacle in map.obstacles],
             "area": map.area and list(map.area.exterior.coords),
+            "labels": view.report.labels(),
             "plans": view.plans,
             "goal": self.goal,
             "plan": plan,
@@ -87,19 +88,24 @@ class Station:
         """The robot now, and the samples that are newer than number `after`."""
         pilot, view, samples = self.pilot, self.view, self._samples.copy()
         state, pose, trouble = view.robot._state, pilot.pose, pilot.trouble
+        linked = not isinstance(trouble, LinkError)  # else the state is out of date
         if pilot.doing == CONNECTING:
             trouble = None
         fresh = list(itertools.takewhile(lambda sample: sample[0] > after, reversed(samples)))
         return {
             "last": fresh[0][0] if fresh else after,
             "samples": [row for _, row in reversed(fresh)],
-            "armed": state.mode != "safe",
+            "linked": linked,
+            "armed": linked and state.mode != "safe",
             "holding": getattr(state, "holding", False),
             "doing": pilot.doing,
             "status": view.robot._status(),
             "slot": [getattr(state, "gait", None), getattr(state, "slot", None)],
             "pose": {"point": (pose.x_m, pose.y_m), "text": str(pose)},
-            "shapes": view.shapes(state, pose),
+            "scene": {
+                colour: [[(round(x, 4), round(y, 4)) for x, y in shape] for shape in shapes]
+                for colour, shapes in view.scene(view.robot.simulated_pose).items()
+            },
             "trouble": trouble and {"text": str(trouble), "latched": state.fault is not None},
             "notice": pilot.notice,
         }
@@ -184,12 +190,17 @@ class Station:
             self.revision += 1
 
     def _begin(self) -> None:
-        self.view = _VIEWS[self.pilot.robot._loaded.file.robot](self.pilot.robot)
-        readers = [read for plot in self.view.plots() for read in plot.traces.values()]
+        view = self.view = _VIEWS[self.pilot.robot._loaded.file.robot](self.pilot.robot)
+        readers = [read for plot in view.plots() for read in plot.traces.values()]
         samples = self._samples = collections.deque(maxlen=WINDOW_S * _MAX_RATE_HZ)
-        self.pilot.on_state = lambda state: samples.append(
-            (next(self._numbers), [state.time_s, *(read(state) for read in readers)])
-        )
+
+        def take(robot: Any, state: Any) -> None:
+            if robot is view.robot:  # and not the connection before or after
+                view.add(state)
+                row = [state.time_s, *(read(state) for read in readers)]
+                samples.append((next(self._numbers), row))
+
+        self.pilot.on_state = take
         self.plan = self.goal = None
         self._connections += 1
         self.revision += 1

@@ -1,15 +1,15 @@
 """What the page shows of one kind of robot. The page itself knows no robot."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from softcrawl._planning.planner import Start
 from softcrawl._pose import Pose
+from softcrawl._report.digest import _REPORTS
+from softcrawl._report.film import Scene
 
 Json = dict[str, Any]
-Point = tuple[float, float]
 # A value, or a value with the bottom and the top of its band.
 Reading = float | tuple[float | None, float | None, float | None] | None
 
@@ -33,6 +33,8 @@ class View(ABC):
 
     def __init__(self, robot: Any) -> None:
         self.robot = robot
+        self.report = _REPORTS[self.file.robot](self.file)
+        self.add(robot._state)
 
     @property
     def file(self) -> Any:
@@ -42,9 +44,12 @@ class View(ABC):
     @abstractmethod
     def plots(self) -> list[Plot]: ...
 
-    @abstractmethod
-    def shapes(self, state: Any, pose: Pose) -> list[Json]:
-        """The robot from above, in metres."""
+    def add(self, state: Any) -> None:
+        self.report.add(vars(state), None)
+
+    def scene(self, simulated: Pose | None) -> Scene:
+        """The robot from above, as its report would draw it."""
+        return self.report.scene(self.report.moment())
 
     @abstractmethod
     def knobs(self) -> list[Knob]: ...
@@ -59,14 +64,3 @@ class View(ABC):
     def settables(self) -> list[Json]:
         """What can be given a value directly, and by which verb."""
         return []
-
-
-def stroke(kind: str, points: Iterable[Point], width_m: float = 0) -> Json:
-    """A line with round ends, in a colour of the page's. One point makes a disc."""
-    rounded = [(round(x_m, 4), round(y_m, 4)) for x_m, y_m in points]
-    return {"kind": kind, "points": rounded, "width": width_m}
-
-
-def beside(pose: Pose, ahead_m: float, left_m: float = 0) -> Point:
-    cos, sin = math.cos(math.radians(pose.heading_deg)), math.sin(math.radians(pose.heading_deg))
-    return pose.x_m + ahead_m * cos - left_m * sin, pose.y_m + ahead_m * sin + left_m * cos

@@ -2,13 +2,11 @@
 
 from operator import attrgetter
 
-from softcrawl._panel.view import Json, Knob, Plot, View, beside, stroke
+from softcrawl._panel.view import Knob, Plot, View
 from softcrawl._planning.planner import Start
-from softcrawl._pose import Pose, seen_from
+from softcrawl._pose import Pose
 from softcrawl._report.vine import _OUTPUTS
 from softcrawl._robots.vine_state import VineState
-
-_MAX_RINGS = 200  # any more would be too close to tell apart
 
 
 class VineView(View):
@@ -22,18 +20,6 @@ class VineView(View):
             Plot("Pressure and its band, kPa gauge", {"body": pressure}),
             Plot("Valves and winch", {n: attrgetter(key) for n, key in outputs.items()}, True),
         ]
-
-    def shapes(self, state: VineState, pose: Pose) -> list[Json]:
-        model, body = self.file.model(), self.robot._body
-        pairs = body.pairs[:]
-        start = model.shape(pairs, body.start_m)[-1]
-        rings = [seen_from(start, ring) for ring in model.shape(pairs, state.length_m)]
-        radius_m = model.diameter_m / 2
-        shapes = [stroke("body", (beside(ring, 0) for ring in rings), model.diameter_m)]
-        for index, ring in list(enumerate(rings[:-1]))[-_MAX_RINGS:]:
-            kind = "marked" if index < len(pairs) and pairs[index] else "part"
-            shapes.append(stroke(kind, [beside(ring, 0, -radius_m), beside(ring, 0, radius_m)]))
-        return [*shapes, stroke("on", [beside(pose, 0)], radius_m / 2)]
 
     def start(self, pose: Pose) -> Start:
         return Start(pose, self.robot._body.pairs[:], self.robot._body.length_m)

@@ -1,10 +1,7 @@
 // The robot from above, to scale, with the map, its trail and the plan.
 import { label, surface, ticks } from "./dom.js";
 
-const COLOURS = {
-  body: "#8fc7ae", part: "#1f6f54", on: "#1f6f54", off: "#c9d6d0", marked: "#c2571a",
-  room: "#f0f3f1", trail: "#9a9a9a", plan: "#2f5fa8", area: "#777",
-};
+const [GRID, OBSTACLE, TRAIL, PLAN] = ["#ececec", "#b9b5ad", "#8a8a8a", "#2f5fa8"];
 const MAX_TRAIL = 2000;
 
 export class Ground {
@@ -24,58 +21,57 @@ export class Ground {
     return { x_m: this.left + offsetX / this.scale, y_m: this.top - offsetY / this.scale };
   }
 
-  draw({ obstacles, area, goal, plan, plans }, { shapes, pose: { point } }) {
+  draw({ obstacles, area, goal, plan, labels }, { scene, pose: { point } }) {
     const last = this.trail.at(-1);
     if (!last || Math.hypot(last[0] - point[0], last[1] - point[1]) > 0.003) this.trail.push(point);
     if (this.trail.length > MAX_TRAIL) this.trail = this.trail.filter((_, n) => n % 2 === 0);
 
-    for (const shape of shapes) this.#cover(shape.points, shape.width / 2 + 0.02);
-    this.#cover([...obstacles.flat(2), ...(area ?? []), ...(plan?.path ?? [])], 0.02);
-    this.#cover([point, goal ?? point], plans ? 0.15 : 0);
+    const drawn = [Object.values(scene).flat(2), obstacles.flat(2), area ?? [], plan?.path ?? []];
+    for (const points of drawn) this.#cover(points, 0.02);
+    const toScale = Object.keys(labels).length === 0;
+    this.#cover(toScale ? [point, goal ?? point] : Object.values(labels), 0.15);
     const [pen, width, height] = surface(this.canvas);
     const [x0, y0, x1, y1] = this.box;
     const scale = 0.9 * this.zoom * Math.min(width / (x1 - x0), height / (y1 - y0));
-    const centre = this.zoom > 1 ? point : [(x0 + x1) / 2, (y0 + y1) / 2];
+    const centre = this.zoom > 1 && toScale ? point : [(x0 + x1) / 2, (y0 + y1) / 2];
     const [left, top] = [centre[0] - width / 2 / scale, centre[1] + height / 2 / scale];
     Object.assign(this, { scale, left, top });
     const pixels = ([x, y]) => [(x - left) * scale, (top - y) * scale];
-    const trace = (points) =>
-      points.forEach((each, n) => pen[n ? "lineTo" : "moveTo"](...pixels(each)));
-    const stroke = ({ kind, points, width = 0, label: text }) => {
+    const trace = (lines) => {
       pen.beginPath();
-      trace(points);
-      if (points.length === 1) pen.lineTo(pixels(points[0])[0] + 0.01, pixels(points[0])[1]);
-      pen.lineCap = pen.lineJoin = "round";
-      pen.lineWidth = Math.max(width * scale, kind === "marked" ? 3.5 : 1.2);
-      pen.strokeStyle = COLOURS[kind];
+      for (const line of lines) {
+        line.forEach((at, n) => pen[n ? "lineTo" : "moveTo"](...pixels(at)));
+      }
+    };
+    const fill = (shapes, colour, rule) => {
+      trace(shapes);
+      pen.fillStyle = colour;
+      pen.fill(rule);
+    };
+    const stroke = (line, strokeStyle, lineWidth, dashes = []) => {
+      trace([line]);
+      Object.assign(pen, { strokeStyle, lineWidth, lineCap: "round" }).setLineDash(dashes);
       pen.stroke();
-      const [x, y] = pixels(points[0]);
-      if (text) label(pen, text, x, y + pen.lineWidth / 2 + 9, "center", "#222");
     };
 
-    for (const x of ticks(left + 55 / scale, left + (width - 20) / scale, 55 / scale)) {
-      pen.fillStyle = "#ececec";
-      pen.fillRect(pixels([x, 0])[0], 0, 1, height - 14);
-      label(pen, `${x} m`, pixels([x, 0])[0], height - 6, "center");
+    if (toScale) {
+      const least = 55 / scale;
+      for (const x of ticks(left + least, left + (width - 20) / scale, least)) {
+        stroke([[x, top], [x, top - (height - 14) / scale]], GRID, 1);
+        label(pen, `${x} m`, pixels([x, 0])[0], height - 6, "center");
+      }
+      for (const y of ticks(top - (height - 22) / scale, top - 6 / scale, least)) {
+        stroke([[left + least, y], [left + width / scale, y]], GRID, 1);
+        label(pen, `${y} m`, 50, pixels([0, y])[1], "right");
+      }
+      for (const rings of obstacles) fill(rings, OBSTACLE, "evenodd");
+      if (area) stroke(area, OBSTACLE, 2);
+      if (plan) stroke(plan.path, PLAN, 2, [5, 5]);
+      if (goal) stroke([goal, [goal[0] + 0.1 / scale, goal[1]]], PLAN, 10);
+      stroke(this.trail, TRAIL, 1.5);
     }
-    for (const y of ticks(top - (height - 22) / scale, top - 6 / scale, 55 / scale)) {
-      pen.fillStyle = "#ececec";
-      pen.fillRect(52, pixels([0, y])[1], width, 1);
-      label(pen, `${y} m`, 48, pixels([0, y])[1], "right");
-    }
-    pen.fillStyle = "#b9b5ad";
-    for (const rings of obstacles) {
-      pen.beginPath();
-      rings.forEach(trace);
-      pen.fill("evenodd");
-    }
-    if (area) stroke({ kind: "area", points: area });
-    stroke({ kind: "trail", points: this.trail });
-    shapes.forEach(stroke);
-    pen.setLineDash([5, 4]);
-    if (plan) stroke({ kind: "plan", points: plan.path, width: 2 / scale });
-    pen.setLineDash([]);
-    if (goal) stroke({ kind: "plan", points: [goal], width: 10 / scale });
+    for (const [colour, shapes] of Object.entries(scene)) fill(shapes, colour, "nonzero");
+    for (const [text, at] of Object.entries(labels)) label(pen, text, ...pixels(at), "center");
   }
 
   #cover(points, margin) {

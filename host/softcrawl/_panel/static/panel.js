@@ -66,7 +66,7 @@ function take(frame) {
   plots.add(frame.samples);
   if (document.hidden) return;
 
-  const rest = frame.holding ? "stopped, holding" : "stopped";
+  const rest = !frame.linked ? "no link" : frame.holding ? "stopped, holding" : "stopped";
   write($("#mode"), frame.doing || (frame.armed ? "armed" : rest));
   $("#mode").classList.toggle("armed", frame.armed);
   write($("#status"), frame.status);
@@ -99,7 +99,7 @@ function arrange(fresh) {
   setup = fresh;
   if (setup.connection !== before?.connection) build();
   for (const [n, input] of document.querySelectorAll("#knobs input").entries()) {
-    input.value = setup.knobs[n].value;
+    if (!input.typing) input.value = setup.knobs[n].value;
   }
   table.take(setup.tables);
   showUnsaved();
@@ -136,7 +136,8 @@ function build() {
 
 // A second click confirms. A dialog would hide the stop button, and freeze the page.
 function actionButton(name) {
-  const onclick = () => {
+  const onclick = ({ detail }) => {
+    if (detail > 1) return; // a double click has not read the question
     const question = RISKS[name] && `${RISKS[name]} If so, click ${name} again.`;
     if (question && refusal?.text !== question) refusal = { text: question, bad: true };
     else send("act", { name });
@@ -159,9 +160,13 @@ function settable({ name, unit }) {
 
 function knob({ key, label, value, step }) {
   const isNumber = typeof value === "number";
-  const onchange = ({ target }) =>
-    send("tune", { key, value: isNumber && target.value ? target.valueAsNumber : target.value });
-  const input = make("input", { type: isNumber ? "number" : "text", step, onchange });
+  const input = make("input", { type: isNumber ? "number" : "text", step });
+  input.oninput = () => (input.typing = true);
+  input.onblur = () => (input.typing = false);
+  input.onchange = () => {
+    input.typing = false;
+    send("tune", { key, value: isNumber && input.value ? input.valueAsNumber : input.value });
+  };
   return make("label", { className: "row" }, make("span", {}, label), input);
 }
 
