@@ -224,6 +224,27 @@ def test_a_rig_is_set_driven_and_recorded_on_a_tablet(serve, visit, tmp_path):
     assert (tmp_path / "old.mcap").read_text() == "kept"
 
 
+def test_a_worm_is_tuned_as_it_crawls_and_a_failed_servo_is_named(serve, visit, tmp_path):
+    panel = serve("fabricworm")
+    page = visit(panel)
+    page.keyboard.down("ArrowUp")
+    until(lambda: panel.port.simulated_pose().x_m > 0.002)
+    enter(page, "Amplitude", "0.6")
+    expect(page.locator("#unsaved")).to_contain_text("not saved")
+    button(page, "Save").click()
+    expect(page.locator("#news")).to_have_text("Saved to my-robot.toml.")
+    assert load_robot(tmp_path / "my-robot.toml").file.wave.amplitude == 0.6
+    expect(page.locator("#mode")).to_have_text("forward")
+    page.get_by_label("Fault", exact=True).select_option("servo-hot")
+    button(page, "Inject").click()
+    expect(page.locator("#trouble")).to_contain_text("id 2, in segment 2")
+    stopped(page)
+    pass_time(panel, 0.5)
+    pose = panel.port.simulated_pose()
+    pass_time(panel, 0.5)
+    assert panel.port.simulated_pose().x_m == pytest.approx(pose.x_m, abs=1e-5)
+
+
 def test_a_click_on_the_map_plans_a_way_that_the_robot_follows(serve, visit, tmp_path):
     (tmp_path / "map.toml").write_text("[area]\nx_m = [-0.3, 0.7]\ny_m = [-0.2, 0.2]\n")
     panel = serve("vine", QUICK_VINE, map=load_map("map.toml"))

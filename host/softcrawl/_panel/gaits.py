@@ -5,7 +5,7 @@ from typing import Any
 
 from softcrawl._files.crawler import GAITS
 from softcrawl._files.layout import Layout
-from softcrawl._panel.view import Json, Knob, Plot, Reading, View
+from softcrawl._panel.view import Json, Knob, Plot, Reading, View, by_name
 from softcrawl._pose import Pose
 from softcrawl._protocol.rig import OutputKind
 from softcrawl._report.crawler import RELAYS
@@ -26,7 +26,7 @@ class RigView(View):
 
     def plots(self) -> list[Plot]:
         def named(field: str, names: list[str]) -> dict[str, Any]:
-            return {self.label(n): partial(_read, field, n) for n in names}
+            return {self.label(n): by_name(field, n) for n in names}
 
         outputs = self.layout.outputs
         servos = [name for name in outputs if outputs[name].kind is OutputKind.SERVO]
@@ -41,10 +41,10 @@ class RigView(View):
 
     def knobs(self) -> list[Knob]:
         return [
-            Knob(f"Band of {n}, kPa", c.band_kpa, f"channels.{n}.band_kpa", _by_name("band_kpa", n))
+            Knob(f"Band of {n}, kPa", c.band_kpa, f"channels.{n}.band_kpa", _one_of("band_kpa", n))
             for n, c in self.layout.channels.items()
         ] + [
-            Knob(f"Slot of {n}, s", g.slot_ms / 1e3, f"gaits.{n}.slot_s", _by_name("slot_s", n))
+            Knob(f"Slot of {n}, s", g.slot_ms / 1e3, f"gaits.{n}.slot_s", _one_of("slot_s", n))
             for n, g in self.layout.gaits.items()
         ]
 
@@ -105,12 +105,7 @@ class CrawlerView(RigView):
         return []
 
 
-def _read(field: str, name: str, state: RigState) -> Reading:
-    reading: Reading = getattr(state, field)[name]
-    return reading
-
-
-def _by_name(argument: str, name: str) -> Any:
+def _one_of(argument: str, name: str) -> Any:
     return lambda value: {argument: {name: value}}
 
 

@@ -71,7 +71,7 @@ class Orders(logging.Handler):
         self.news = {"text": f"Injected {name}. Restart the simulation to be rid of it."}
 
     @_checked
-    def tune(self, key: str, value: float | int | str) -> None:
+    def tune(self, key: str, value: float) -> None:
         self._pilot.aside(partial(self._telling, self._station.tune, key, value))
 
     @_checked

@@ -16,6 +16,7 @@ from softcrawl._files.maps import Map, Point
 from softcrawl._panel.gaits import CrawlerView, RigView
 from softcrawl._panel.view import Json, View
 from softcrawl._panel.vine import VineView
+from softcrawl._panel.worm import WormView
 from softcrawl._pilot import Pilot
 from softcrawl._planning.planner import Plan, plan_route
 
@@ -23,7 +24,12 @@ WINDOW_S = 20  # of the plots
 CONNECTING = "connecting"
 ACTIONS = ("inflate", "grip", "home", "vent", "release", "zero", "rewound")
 
-_VIEWS: dict[str, type[View]] = {"vine": VineView, "crawler": CrawlerView, "rig": RigView}
+_VIEWS: dict[str, type[View]] = {
+    "vine": VineView,
+    "crawler": CrawlerView,
+    "rig": RigView,
+    "worm": WormView,
+}
 _MAX_RATE_HZ = 200
 _NAME = re.compile(r"\w[\w .+-]{0,99}")
 
@@ -68,10 +74,7 @@ class Station:
             "settables": view.settables(),
             "window_s": WINDOW_S,
             "plots": [plot._asdict() | {"traces": list(plot.traces)} for plot in view.plots()],
-            "knobs": [
-                {"key": k.key, "label": k.label, "value": k.value, "step": k.step}
-                for k in view.knobs()
-            ],
+            "knobs": [{"key": k.key, "label": k.label, "value": k.value} for k in view.knobs()],
             "tables": view.tables(),
             "file": Path(self._source).name if self._own_file else None,
             "unsaved": bool(self._unsaved),
@@ -113,7 +116,7 @@ class Station:
     def actions(self) -> list[str]:
         return [name for name in ACTIONS if hasattr(type(self.pilot.robot), name)]
 
-    def tune(self, key: str, value: float | str) -> None:
+    def tune(self, key: str, value: float) -> None:
         knobs = {knob.key: knob for knob in self.view.knobs()}
         try:
             if key not in knobs:

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json, to_json
+
 from softcrawl._planning.planner import Start
 from softcrawl._pose import Pose
 from softcrawl._report.digest import _REPORTS
@@ -22,10 +24,9 @@ class Plot(NamedTuple):
 
 class Knob(NamedTuple):
     label: str
-    value: Any
+    value: float
     key: str  # in the robot file
-    arguments: Callable[[Any], Json]  # of `tune`, for a value
-    step: float = 0.1
+    arguments: Callable[[float], Json]  # of `tune`, for a value
 
 
 class View(ABC):
@@ -45,7 +46,7 @@ class View(ABC):
     def plots(self) -> list[Plot]: ...
 
     def add(self, state: Any) -> None:
-        self.report.add(vars(state), None)
+        self.report.add(from_json(to_json(vars(state))), None)  # as a recording has it
 
     def scene(self, simulated: Pose | None) -> Scene:
         """The robot from above, as its report would draw it."""
@@ -64,3 +65,8 @@ class View(ABC):
     def settables(self) -> list[Json]:
         """What can be given a value directly, and by which verb."""
         return []
+
+
+def by_name(field: str, name: object) -> Callable[[Any], Reading]:
+    """Reads one entry of a state's field."""
+    return lambda state: getattr(state, field)[name]

@@ -8,6 +8,7 @@ import { Table } from "./table.js";
 const FRAME_MS = 50;
 const STALE_MS = 1500;
 const RISKS = {
+  home: "Wind each cable in to find its slack point? The body must lie free.",
   release: "Let go of everything that holds? A robot on a wall will fall.",
   zero: "Take this as ambient pressure? Every chamber must be open to the air.",
   rewound: "Is the whole tube back on the winch, with its straps closed?",
@@ -158,14 +159,13 @@ function settable({ name, unit }) {
     make("button", { ariaLabel: `${name} off`, type: "button", onclick }, "Off"));
 }
 
-function knob({ key, label, value, step }) {
-  const isNumber = typeof value === "number";
-  const input = make("input", { type: isNumber ? "number" : "text", step });
+function knob({ key, label }) {
+  const input = make("input", { type: "number", step: 0.1 });
   input.oninput = () => (input.typing = true);
   input.onblur = () => (input.typing = false);
   input.onchange = () => {
     input.typing = false;
-    send("tune", { key, value: isNumber && input.value ? input.valueAsNumber : input.value });
+    send("tune", { key, value: Number(input.value) });
   };
   return make("label", { className: "row" }, make("span", {}, label), input);
 }

@@ -1,7 +1,7 @@
 // Scrolling plots. A row is a time and then a reading for each trace, and old rows are dropped.
 import { label, make, surface, ticks } from "./dom.js";
 
-const COLOURS = ["#1f6f54", "#c2571a", "#2f5fa8", "#8a4fa3", "#a08400", "#0d8c99", "#b23a6b"];
+const hue = (n, alpha = 1) => `hsl(${160 - 137.5 * n} 65% ${n % 2 ? 42 : 28}% / ${alpha})`;
 const [LEFT, AXIS, LANE] = [118, 16, 15];
 
 export class Plots {
@@ -56,10 +56,11 @@ export class Plots {
   #lanes({ traces, first }, pen, x) {
     traces.forEach((name, n) => {
       label(pen, name, LEFT - 6, (n + 0.5) * LANE, "right");
-      pen.fillStyle = COLOURS[0];
+      pen.fillStyle = hue(0);
       this.#stretches((row) => row[first + n], (from, to) => {
-        const high = from[first + n] * (LANE - 4); // a duty is a lower bar
-        pen.fillRect(x(from[0]), (n + 1) * LANE - 2, Math.max(x(to[0]) - x(from[0]), 1), -high);
+        const high = Math.min(Math.max(from[first + n], 0), 1) * (LANE - 4); // a share is lower
+        const left = Math.floor(x(from[0])); // whole pixels, or neighbours would show seams
+        if (high) pen.fillRect(left, (n + 1) * LANE - 2, Math.ceil(x(to[0])) - left, -high);
       });
     });
   }
@@ -84,9 +85,9 @@ export class Plots {
       label(pen, value, LEFT - 6, y(value), "right");
     }
     traces.forEach((name, n) => {
-      const [colour, at] = [COLOURS[n % COLOURS.length], first + n];
+      const [colour, at] = [hue(n), first + n];
       label(pen, name.slice(0, 14), 0, (n + 0.5) * LANE, "left", colour);
-      pen.fillStyle = `${colour}30`;
+      pen.fillStyle = hue(n, 0.2);
       const band = (row) => row[at]?.[1] + 1e4 * row[at]?.[2] || 0; // both edges in one number
       this.#stretches(band, (from, to) => {
         const [, bottom, top] = Array.isArray(from[at]) ? from[at] : [];
