@@ -6,8 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
-import time
 
 import pyfirmata2
 import pytest
@@ -16,37 +14,6 @@ import softcrawl
 from softcrawl._link import discovery
 
 STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
-
-
-@pytest.fixture
-def start(tmp_path):
-    started = []
-
-    def start(*arguments, stderr=None):
-        command = [sys.executable, *arguments]
-        started.append(
-            subprocess.Popen(
-                command,
-                cwd=tmp_path,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                text=True,
-                process_group=0,
-            )
-        )
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
-
-
-def until(condition):
-    """It has no limit of its own: the test's timeout ends it."""
-    while not condition():
-        time.sleep(0.01)
 
 
 def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
@@ -96,13 +63,13 @@ def test_a_dead_host_leaves_the_valves_off_within_520_ms(cli, serve, start, tmp_
     lab = serve()
     host = start("-m", "softcrawl", "run", "vine", "left", "--on", lab.path, "--record", "a.mcap",
                  "--set", "telemetry.rate_hz=200")  # fmt: skip
-    until(lambda: lab.bench.level(5) == 1)
+    lab.until(lambda: lab.bench.level(5) == 1)
     host.send_signal(how)
-    until(lambda: lab.bench.level(5) != 1)
+    lab.until(lambda: lab.bench.level(5) != 1)
     ((_, shut_s),) = lab.pulses(5)
     assert 0.499 <= shut_s - lab.bench.frame_ends_s[-1] <= 0.52
     assert 1 not in map(lab.bench.level, (4, 5, 6))
-    until(lambda: lab.now_s > shut_s + 0.3)
+    lab.until(lambda: lab.now_s > shut_s + 0.3)
     host.kill()
 
     assert cli("export", "a.mcap", "--csv", "a.csv", "--json").json["rows"] > 200
@@ -115,7 +82,7 @@ def test_a_dead_host_leaves_the_valves_off_within_520_ms(cli, serve, start, tmp_
 def test_ctrl_c_stops_cleanly(cli, serve, start, how):
     lab = serve()
     host = start("-m", "softcrawl", "run", "vine", "left", "--on", lab.path)
-    until(lambda: lab.bench.level(5) == 1)
+    lab.until(lambda: lab.bench.level(5) == 1)
     os.killpg(host.pid, how)  # as a terminal does
     assert host.wait() == 130
     assert 1 not in map(lab.bench.level, (4, 5, 6))
@@ -180,7 +147,7 @@ def test_stock_pyfirmata2_uses_spare_pins_and_cannot_move_a_valve(serve, board_c
             if board_class is pyfirmata2.Arduino:  # a Board has learnt that they are not on offer
                 board.get_pin(f"d:{pin}:o").write(1)
         board.get_pin("d:7:o").write(1)
-        until(lambda: len(readings) > 3 and lab.bench.level(7) == 1)
+        lab.until(lambda: len(readings) > 3 and lab.bench.level(7) == 1)
     finally:
         board.exit()
     assert board.firmware == "softcrawl-vine"
@@ -198,9 +165,9 @@ def test_a_crawler_holds_through_a_killed_host_and_the_next_connect(
     lab = serve(robot=tmp_path / "mine.toml")
     on = ["mine.toml", "--on", lab.path, "--json"]
     host = start("-m", "softcrawl", "run", on[0], "forward 3", *on[1:])
-    until(lambda: 1 in lab.relays_on())
+    lab.until(lambda: 1 in lab.relays_on())
     host.kill()
-    until(lambda: lab.relays_on() == {4, 6, 7, 8})
+    lab.until(lambda: lab.relays_on() == {4, 6, 7, 8})
     assert cli("stop", *on).json == {"fault": "link-lost", "holding": True, "warnings": []}
     assert (len(lab.pulses(7, level=0)), lab.plant.slid_m) == (1, 0)
     assert not cli("release", *on).json["holding"]

@@ -55,10 +55,10 @@ void i2c_recover();
 bool eeprom_ready();
 uint8_t eeprom_read(uint16_t address);
 void eeprom_write(uint16_t address, uint8_t value);
-// A record is whole. A board that keeps it in flash stalls here, for up to 60 ms.
-void eeprom_commit();
+// A record is whole. A board that keeps it in flash stalls here, for up to 60 ms, and may fail.
+bool eeprom_commit();
 
-// The half-duplex Dynamixel bus. Beginning it drops what has been received.
+// The half-duplex Dynamixel bus.
 void bus_begin(uint32_t baud);
 // The bytes must stay as they are while `bus_sending`.
 void bus_send(const uint8_t* data, uint16_t size);

@@ -52,7 +52,7 @@ void Journal::write_next() {
   }
   if (written_ > end) {
     record_ = nullptr;
-    hw::eeprom_commit();
+    if (!hw::eeprom_commit()) saved_crc_ = ~saved_crc_;
     return;
   }
   uint16_t offset = written_++;

@@ -48,7 +48,7 @@ def test_links(page):
         ]
 
 
-@pytest.mark.parametrize("robot", ["vine", "crawler", "rig"])
+@pytest.mark.parametrize("robot", ["vine", "crawler", "rig", "fabricworm"])
 def test_every_injected_fault_is_listed(new_lab, robot):
     text = (ROOT / "docs/simulation.md").read_text()
     assert [name for name in available(new_lab("sim", robot).port) if f"`{name}`" not in text] == []

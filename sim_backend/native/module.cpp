@@ -41,8 +41,17 @@ void bind_bench(nb::module_& m) {
              b.from_board.clear();
              return data;
            })
+      .def("board_read",
+           [](Bench& b, size_t most) {
+             std::string data;
+             while (data.size() < most && b.serial_waiting()) data.push_back(b.serial_take(0));
+             return nb::bytes(data.data(), data.size());
+           })
+      .def("board_write",
+           [](Bench& b, nb::bytes data) { b.from_board.append(data.c_str(), data.size()); })
       .def("unread_bytes", [](Bench& b) { return b.to_board.size(); })
       .def("level", [](Bench& b, int pin) { return static_cast<int>(b.driven.at(pin)); })
+      .def("held_level", [](Bench& b, int pin) { return static_cast<int>(b.held.at(pin)); })
       .def("hold", [](Bench& b, int pin, int level) { b.held.at(pin) = static_cast<Level>(level); })
       .def("set_millivolts", [](Bench& b, int pin, int mv) { b.millivolts.at(pin) = mv; })
       .def("cut_power", &Bench::cut_power)

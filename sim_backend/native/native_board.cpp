@@ -242,7 +242,7 @@ uint8_t eeprom_read(uint16_t address) { return board->bench.eeprom_read(address)
 void eeprom_write(uint16_t address, uint8_t value) {
   board->bench.eeprom_write(board->now, address, value);
 }
-void eeprom_commit() {}
+bool eeprom_commit() { return true; }
 
 void bus_begin(uint32_t baud) { board->bus_baud = baud; }
 void bus_send(const uint8_t* data, uint16_t size) {

@@ -17,6 +17,8 @@ _DEMOS = {
     "vine": "slight-left, forward 2, right, forward 3, left, slight-right, forward 6",
     "crawler": "forward 3, left 2, forward 2, right, forward 2",
     "rig": "breathe 2, wave 2",
+    "fabricworm": "forward 4, back",
+    "cmmworm-s": "forward 2, left 4, forward",
 }
 
 
@@ -56,6 +58,9 @@ def emulate(
     blank: Annotated[
         bool, typer.Option("--blank", help="A new board, with only its bootloader.")
     ] = False,
+    servos: Annotated[
+        bool, typer.Option("--servos", help="A worm's bare bus, as behind a USB adapter.")
+    ] = False,
     assignments: Set = None,
     faults: Faults = None,
     seed: Seed = 0,
@@ -66,19 +71,25 @@ def emulate(
     if not hasattr(os, "openpty"):
         raise ToolError("The emulator runs on Linux only. Use `--on sim`.")
     from softcrawl._link.port import Simulation
-    from softcrawl_sim._ports import flashed_port, new_port
+    from softcrawl_sim._ports import BARE_BUS, flashed_port, new_port
     from softcrawl_sim._pty import PtyServer
 
     loaded = load(robot, assignments)
     simulation = Simulation(seed, faults or (), plant)
-    if blank:
+    is_worm = loaded.file.robot == "worm"
+    if servos and (blank or not is_worm):
+        raise InputError("--servos serves a worm's bus with no board. Give a worm, and no --blank.")
+    what = "servo bus" if servos else "OpenCM9.04" if is_worm else "Uno"
+    if servos:
+        port = new_port(BARE_BUS, loaded, simulation)
+    elif blank:
         port = new_port("emu", loaded, simulation, sketch=False)
     else:
         port = flashed_port("emu", loaded, simulation)
     server = PtyServer(port)
     with contextlib.suppress(KeyboardInterrupt):
         console.result(server.path, port=server.path)
-        console.note(f"An emulated Uno is on {server.path}. Ctrl-C ends it.")
+        console.note(f"An emulated {what} is on {server.path}. Ctrl-C ends it.")
         server.serve(threading.Event())
     console.note(f"Pose (simulated): {port.simulated_pose()}.")
 

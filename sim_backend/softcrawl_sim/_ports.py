@@ -8,16 +8,21 @@ from functools import partial
 from typing import Any, Protocol
 
 from softcrawl._files.loading import Loaded
+from softcrawl._files.worm import WormFile
 from softcrawl._link.port import HEARTBEAT_S, Port, Simulation
 from softcrawl._pose import Pose
 from softcrawl._robots.connecting import ROBOTS
 from softcrawl_sim import _faults
+from softcrawl_sim._bare_bus import BareBus
 from softcrawl_sim._crawler import CrawlerWorld
 from softcrawl_sim._native import NativeBoard
+from softcrawl_sim._opencm import EmulatedOpenCm
 from softcrawl_sim._rig import RigWorld
 from softcrawl_sim._vine import VineWorld
 from softcrawl_sim._world import World
 from softcrawl_sim._worm import WormWorld
+
+BARE_BUS = "servos"
 
 _HEARTBEAT_NS = round(HEARTBEAT_S * 1e9)
 _WORLDS: dict[str, Callable[[Any, int], World]] = {
@@ -32,6 +37,8 @@ class Board(Protocol):
     def run_until(self, end_ns: int, /) -> None: ...
 
     def reset(self, external: bool) -> None: ...
+
+    def hang(self) -> None: ...
 
 
 class VirtualPort(Port):
@@ -112,6 +119,11 @@ def new_port(
     board: Board
     if backend == "sim":
         board = NativeBoard(world.bench, loaded.file.robot)
+    elif isinstance(world, WormWorld) and backend == BARE_BUS:
+        board = BareBus(world)
+    elif isinstance(loaded.file, WormFile):
+        old = loaded.file.sim.bootloader == "old"
+        board = EmulatedOpenCm(world.bench, sketch=sketch, old_bootloader=old)
     else:
         from softcrawl_sim._uno import EmulatedUno
 
@@ -132,10 +144,14 @@ def new_port(
 def flashed_port(backend: str, loaded: Loaded, simulation: Simulation | None = None) -> VirtualPort:
     """A board as `softcrawl flash` leaves it, just switched on."""
     port = new_port(backend, loaded, simulation)
-    twin = new_port("sim", loaded, Simulation(simulation.seed if simulation else 0))
+    in_flash = isinstance(port.board, EmulatedOpenCm)  # only the image knows its pages' layout
+    seeded = Simulation(simulation.seed if simulation else 0)
+    twin = new_port("emu" if in_flash else "sim", loaded, seeded)
     with ROBOTS[loaded.file.robot](loaded, twin)._connect() as robot:
         robot.store()
     port.world.bench.eeprom = twin.world.bench.eeprom
+    if isinstance(port.board, EmulatedOpenCm) and isinstance(twin.board, EmulatedOpenCm):
+        port.board.flash[:] = twin.board.flash
     return port
 
 

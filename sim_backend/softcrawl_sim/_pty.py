@@ -1,12 +1,15 @@
 """Serves a virtual board on a pseudo-terminal, in real time."""
 
 import contextlib
+import fcntl
 import os
 import select
+import struct
 import termios
 import threading
 import time
 import tty
+from typing import Protocol, runtime_checkable
 
 from softcrawl_sim._ports import VirtualPort
 
@@ -16,12 +19,19 @@ _STEP_S = 0.002
 _MAX_STEP_S = 0.02
 _MAX_UNREAD_BYTES = 4096
 _BOOTLOADER_SYNC = b"0 "
+_TCGETS2 = 0x802C542A  # unlike tcgetattr, it gives any baud rate as a number
+
+
+@runtime_checkable
+class _HasLine(Protocol):
+    def set_line(self, opened: bool, baud: int) -> None: ...
 
 
 class PtyServer:
     def __init__(self, port: VirtualPort) -> None:
         self._port = port
         self._auto_reset = port.world.auto_reset
+        self._usb = port.board if isinstance(port.board, _HasLine) else None
         self._master, slave = os.openpty()
         self.path = os.ttyname(slave)
         tty.setraw(slave)
@@ -51,7 +61,10 @@ class PtyServer:
 
     def _from_host(self) -> None:
         attached = not any(events & select.POLLHUP for _, events in self._poll.poll(0))
-        if not attached:
+        if self._usb is not None:
+            attributes = fcntl.ioctl(self._master, _TCGETS2, bytes(44))
+            self._usb.set_line(attached, struct.unpack_from("I", attributes, 40)[0])
+        elif not attached:
             # Closing drops DTR, unless the program asked to leave it high.
             self._dtr_high &= not termios.tcgetattr(self._master)[2] & termios.HUPCL
         elif not self._attached:

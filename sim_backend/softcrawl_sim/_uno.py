@@ -2,8 +2,6 @@
 
 import ctypes
 import functools
-import shutil
-import sys
 import weakref
 from pathlib import Path
 
@@ -11,11 +9,11 @@ from softcrawl._boards.build import build_image
 from softcrawl._boards.cache import cached
 from softcrawl._boards.toolchain import find_core, find_program, run_tool
 from softcrawl._errors import LinkError, ToolError
+from softcrawl_sim import _shims
 from softcrawl_sim._native import Bench
 
 _FLASH_BYTES = 32_768
 _RAM_END = 0x8FF
-_SHIM = Path(__file__).parent / "_emulators/uno"
 _INSTALL = "On Debian or Ubuntu run `sudo apt install g++ libsimavr-dev`. `--on sim` needs neither."
 
 
@@ -47,32 +45,12 @@ class EmulatedUno:
 
 
 def build_shim(*extra_flags: str) -> Path:
-    """simavr is GPL and Linux only, so the wheel carries this as source and does not link it."""
-    compiler = shutil.which("g++") or shutil.which("c++")
-    if sys.platform != "linux":
-        raise ToolError("The emulator runs on Linux only. Use `--on sim`.")
-    if compiler is None:
-        raise ToolError(f"The emulator needs a C++ compiler. {_INSTALL}")
-    flags = ["-std=c++17", "-O2", "-shared", "-fPIC", f"-I{_SHIM.parent}", *extra_flags]
-
-    def make(folder: Path) -> None:
-        try:
-            run_tool([compiler, *flags, _SHIM / "uno.cpp", "-o", "uno.so", "-lsimavr"], folder)
-        except ToolError as error:
-            if "simavr/sim_avr.h" in str(error) or "No such file" in str(error):
-                raise ToolError(f"The emulator needs simavr. {_INSTALL}") from None
-            raise
-
-    return cached("simavr", [*flags, *sorted(_SHIM.parent.rglob("*.[hc]*"))], make) / "uno.so"
+    return _shims.build_shim("uno", ["-lsimavr", *extra_flags], _INSTALL)
 
 
 @functools.cache
 def _load_library() -> ctypes.CDLL:
-    try:
-        # PyDLL keeps Python's lock, so that no other thread meets the bench in mid-change.
-        library = ctypes.PyDLL(str(build_shim()))
-    except OSError as error:
-        raise ToolError(f"The emulator does not load ({error}). {_INSTALL}") from None
+    library = _shims.load_shim(build_shim(), _INSTALL)
     library.uno_create.restype = ctypes.c_void_p
     return library
 

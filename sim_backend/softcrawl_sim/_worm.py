@@ -11,8 +11,6 @@ from softcrawl_sim._world import Faults, World, setting
 
 
 class WormWorld(World):
-    auto_reset = False
-
     def __init__(self, file: WormFile, seed: int) -> None:
         self.servos = _make_servos(file, seed)
         self.plant = _make_plant(file, self.servos)

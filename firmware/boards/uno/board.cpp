@@ -115,7 +115,7 @@ void eeprom_write(uint16_t address, uint8_t value) {
   eeprom_write_byte(reinterpret_cast<uint8_t*>(address), value);
 }
 
-void eeprom_commit() {}
+bool eeprom_commit() { return true; }
 
 }  // namespace hw
 }  // namespace softcrawl

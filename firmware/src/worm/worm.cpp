@@ -95,7 +95,8 @@ Answer Worm::command(Id id, Bytes body, Mode mode, uint32_t now_us) {
       return Result::kOk;
     case Id::kPassThrough:
       if (mode != Mode::kSafe) return Result::kArmed;
-      if (!body.starts_with(&pass) || pass.baud < 9000 || pass.baud > 4500000) {
+      if (!body.starts_with(&pass) || pass.baud < 9000 || pass.baud > 4500000 ||
+          body.size == sizeof(pass)) {
         return Result::kInvalid;
       }
       return servos_.pass_through(pass.baud, body.after(sizeof(pass))) ? Result::kOk

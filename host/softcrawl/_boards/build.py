@@ -1,9 +1,10 @@
-"""Compiles a sketch for the Uno."""
+"""Compiles a sketch: for the Uno here, and for the OpenCM9.04 in opencm_build."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from softcrawl._boards.cache import cached
+from softcrawl._boards.image import WARNINGS, Image, firmware_folder, read_sizes
+from softcrawl._boards.opencm_build import build_worm
 from softcrawl._boards.toolchain import find_core, find_program, run_tool
 from softcrawl._errors import ToolError
 
@@ -13,32 +14,20 @@ UNO_RAM_BYTES = 2048
 _TARGET = ["-mmcu=atmega328p", "-DF_CPU=16000000L", "-DARDUINO=10807", "-DARDUINO_AVR_UNO"]
 _SMALL = ["-Os", "-flto", "-ffunction-sections", "-fdata-sections", "-mrelax", "-mcall-prologues"]
 _CPP = ["-std=gnu++11", "-fno-exceptions", "-fno-threadsafe-statics"]
-_WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
 # All that the sketches use of the Arduino core.
 _CORE_C = ["hooks.c", "wiring.c", "wiring_analog.c", "wiring_digital.c"]
 _CORE_CPP = ["main.cpp"]
 
 
-@dataclass(frozen=True)
-class Image:
-    path: Path  # Intel hex
-    flash_bytes: int
-    static_ram_bytes: int
-
-
-def firmware_folder() -> Path:
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "_firmware"
-    return installed if installed.is_dir() else package.parents[1] / "firmware"
-
-
 def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
     """Build the image, or find it built. Settings are no part of it."""
+    if sketch == "worm":
+        return build_worm(warnings_as_errors=warnings_as_errors)
     compiler, core, firmware = find_program("avr-gcc"), find_core(), firmware_folder()
     folders = [firmware / "src", firmware / "boards/uno", firmware / "sketches" / sketch]
     ours = sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
     arduino = core / "cores/arduino"
-    warnings = [*_WARNINGS, "-Werror"] if warnings_as_errors else _WARNINGS
+    warnings = [*WARNINGS, "-Werror"] if warnings_as_errors else WARNINGS
     includes = ["-I", str(arduino), "-I", str(core / "variants/standard")]
     compile_only = [str(compiler), "-c", *_TARGET, *_SMALL, *includes]
 
@@ -71,10 +60,10 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
     theirs = [arduino / name for name in _CORE_C + _CORE_CPP]
     recipe = [*compile_only, *warnings, str(compiler.stat().st_mtime)]
     built = cached(sketch, [Path(__file__), *recipe, *ours, *theirs], make)
-    text, data, bss = map(int, (built / "size").read_text().splitlines()[1].split()[:3])
-    if text + data > UNO_FLASH_BYTES:
+    flash_bytes, ram_bytes = read_sizes(built / "size")
+    if flash_bytes > UNO_FLASH_BYTES:
         raise ToolError(
-            f"The image takes {text + data:,} bytes, and an Uno holds {UNO_FLASH_BYTES:,}. "
+            f"The image takes {flash_bytes:,} bytes, and an Uno holds {UNO_FLASH_BYTES:,}. "
             "Take some code out of the sketch."
         )
-    return Image(built / "image.hex", text + data, data + bss)
+    return Image(built / "image.hex", flash_bytes, ram_bytes, UNO_FLASH_BYTES, UNO_RAM_BYTES)

@@ -1,4 +1,4 @@
-"""Finds the AVR tools and the Arduino core: Debian's packages, or the Arduino IDE's."""
+"""Finds the compilers and the Arduino core: Debian's packages, or the Arduino IDE's."""
 
 import os
 import re
@@ -32,6 +32,17 @@ def find_program(name: str) -> Path:
     patterns += [f"{pattern}.exe" for pattern in patterns]
     on_path = shutil.which(name)
     return _find(name, patterns, Path(on_path) if on_path else None)
+
+
+def find_arm_program(tool: str) -> Path:
+    on_path = shutil.which(f"arm-none-eabi-{tool}")
+    if on_path is None:
+        raise ToolError(
+            f"Cannot find arm-none-eabi-{tool}. On Debian or Ubuntu run `sudo apt install "
+            "gcc-arm-none-eabi`. Elsewhere put the Arm GNU Toolchain on PATH, or build in the "
+            "Arduino IDE and give `softcrawl flash` the option --image."
+        )
+    return Path(on_path)
 
 
 def find_core() -> Path:

@@ -4,7 +4,7 @@ import re
 import subprocess
 import threading
 
-from softcrawl._boards.build import Image
+from softcrawl._boards.image import Image
 from softcrawl._boards.toolchain import find_program
 from softcrawl._errors import ToolError
 

@@ -20,6 +20,7 @@ from softcrawl._cli import (
     planning,
     run,
     service,
+    servos,
 )
 from softcrawl._errors import InputError, SoftcrawlError
 from softcrawl._version import __version__
@@ -44,7 +45,7 @@ def _top(
 def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_top)
-    commands: list[Callable[..., None]] = [run.run, gauge.gauge]
+    commands: list[Callable[..., None]] = [run.run, servos.servos, gauge.gauge]
     for module in (board, service, manual, files, planning, bench):
         commands += module.COMMANDS
     for plugin in entry_points(group="softcrawl.commands"):

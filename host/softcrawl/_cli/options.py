@@ -16,7 +16,10 @@ Robot = Annotated[
 Steps = Annotated[
     str, typer.Argument(metavar="STEPS", help='Such as "forward 3, left, wait 2", or @FILE.')
 ]
-On = Annotated[str, typer.Option("--on", metavar="WHERE", help="sim, emu, auto, or a serial port.")]
+On = Annotated[
+    str,
+    typer.Option("--on", metavar="WHERE", help="sim, emu, auto, a serial port, or adapter:PORT."),
+]
 Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the robot file."),

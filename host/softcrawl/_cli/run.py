@@ -1,5 +1,6 @@
 """`softcrawl run`."""
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -70,7 +71,7 @@ def drive(
 
     start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
     try:
-        with driven, showing_progress(driven, steps):
+        with driven, showing_progress(driven, steps) if steps else contextlib.nullcontext():
             action()
     finally:
         simulated = driven.simulated_pose

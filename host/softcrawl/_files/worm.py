@@ -97,6 +97,7 @@ class Sim(Section):
     speed_spread_pct: float = between(0, 50)
     slack_deg: float = between(0, 360)
     wound: float = between(-1, 1)
+    bootloader: Literal["new", "old"] = one_of("new", "old")
 
 
 class WormFile(RobotFile):
@@ -131,6 +132,10 @@ class WormFile(RobotFile):
         """A spool's turn at full amplitude."""
         cable_mm = math.pi * self.body.contraction_mm / self.servos.per_segment
         return math.degrees(cable_mm / self.servos.spool_radius_mm)
+
+    @property
+    def turns_as_wheel(self) -> bool:
+        return "multi-turn" not in self.spec.modes
 
     @property
     def loss_m(self) -> float:
@@ -183,7 +188,7 @@ class WormFile(RobotFile):
                 f"makes a stroke {self.stroke_deg / 360:.2f} turns. Fit a spool that makes it "
                 f"from a twelfth of a turn to {MAX_STROKE_TURNS} turns.",
             )
-        wheel, turned_deg = servos.model.startswith("ax"), self.stroke_deg * self.wave.amplitude
+        wheel, turned_deg = self.turns_as_wheel, self.stroke_deg * self.wave.amplitude
         if wheel and servos.baud < 500_000:
             text = "is too slow for the board to follow an AX servo's turns. Use 500000 or 1000000."
             yield Problem("servos.baud", text)

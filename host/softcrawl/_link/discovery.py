@@ -16,8 +16,9 @@ from softcrawl._link.serial_port import SerialPort
 AUTO = "auto"
 
 _UNOS = {"2341:0043", "2341:0001", "2341:0243", "2341:006a", "2a03:0043"}
+_OPENCMS = {"fff1:ff48"}
 # CH340, CH9102, FTDI and CP210x: on clones, and on much else.
-_BRIDGES = {"1a86:7523", "1a86:55d4", "0403:6001", "0403:6015", "10c4:ea60"}
+_BRIDGES = {"1a86:7523", "1a86:55d4", "0403:6001", "0403:6015", "10c4:ea60", "0403:6014"}
 _USB_DEVICES = Path("/sys/bus/usb/devices")
 
 
@@ -34,7 +35,7 @@ def resolve_port(name: str, *, probe: bool, other_choices: Iterable[str] = ()) -
     ports = sorted(
         port.device
         for port in list_ports.comports()
-        if f"{port.vid or 0:04x}:{port.pid or 0:04x}" in _UNOS | _BRIDGES
+        if f"{port.vid or 0:04x}:{port.pid or 0:04x}" in _UNOS | _OPENCMS | _BRIDGES
     )
     if not ports:
         raise LinkError(_explain_no_board())

@@ -52,11 +52,11 @@ class Link:
         self._silent_s = 0.0
         port.listen(self._receive)
 
-    def identify(self) -> Identity | None:
+    def identify(self, limit_s: float = _BOOT_S) -> Identity | None:
         """Ask until the board answers, which it cannot while its bootloader runs."""
         self._identity = None
         hello = frames.encode_command(messages.HELLO, 0, 0)
-        self._repeat(hello, lambda: self._identity is not None, _BOOT_S)
+        self._repeat(hello, lambda: self._identity is not None, limit_s)
         return self._identity
 
     def open_run(self) -> Answer:
@@ -163,7 +163,7 @@ class Link:
             elif self._opened:
                 text = (
                     f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
-                    "supply that dips when a valve switches, and connect again."
+                    "supply that dips when a valve or a motor starts, and connect again."
                 )
                 self.fail(LinkError(text, BOARD_RESET))
 

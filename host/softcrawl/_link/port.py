@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from softcrawl._files.maps import Map
 
 HEARTBEAT_S = 0.04
+ADAPTER = "adapter:"  # before the name of a port that has a worm's servos on it, and no board
 
 
 @dataclass(frozen=True)

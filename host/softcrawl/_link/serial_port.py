@@ -70,11 +70,14 @@ class SerialPort(Port):
         self._reader.join(2)
         self._end_worker()
 
-    def _start_worker(self) -> tuple[int | None, str] | None:
+    def _worker_arguments(self) -> list[str]:
         library = str(Path(serial.__file__).parent.parent)
         arguments = [serial_worker.__file__, library, self.name, str(BAUD), str(HEARTBEAT_S)]
+        return ["-I", "-S", *arguments, str(self._avoid_reset)]
+
+    def _start_worker(self) -> tuple[int | None, str] | None:
         self._worker = subprocess.Popen(
-            [sys.executable, "-I", "-S", *arguments, str(self._avoid_reset)],
+            [sys.executable, *self._worker_arguments()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

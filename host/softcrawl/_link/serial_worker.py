@@ -17,7 +17,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from serial import Serial
@@ -27,8 +27,17 @@ KEEP_ALIVE = b"K"
 _MAX_BACKLOG = 200_000  # reads that the parent has yet to take: many minutes of telemetry
 
 
+class _Line(Protocol):
+    @property
+    def in_waiting(self) -> int: ...
+
+    def read(self, size: int, /) -> bytes: ...
+
+    def write(self, data: bytes, /) -> object: ...
+
+
 class _Worker:
-    def __init__(self, port: "Serial", period_s: float) -> None:
+    def __init__(self, port: _Line, period_s: float) -> None:
         self._port = port
         self._period_s = period_s
         self._parent = os.getppid()
@@ -36,10 +45,10 @@ class _Worker:
         self._one_writer = threading.Lock()
         self._backlog: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
-    def run(self) -> None:
+    def run(self, linger_s: float) -> None:
         for job in (self._read_port, self._write_parent, self._beat):
-            threading.Thread(target=_until_it_ends, args=(job,), daemon=True).start()
-        _until_it_ends(self._read_parent)
+            threading.Thread(target=until_it_ends, args=(job, linger_s), daemon=True).start()
+        until_it_ends(self._read_parent, linger_s)
 
     def _read_parent(self) -> None:
         while len(head := sys.stdin.buffer.read(3)) == 3:
@@ -80,15 +89,16 @@ class _Worker:
             return False
 
 
-def _until_it_ends(job: Callable[[], None]) -> None:
+def until_it_ends(job: Callable[[], None], linger_s: float = 0) -> None:
     """However a job ends, the process does. The parent sees that as a lost port."""
     try:
         job()
     finally:
+        time.sleep(linger_s)
         os._exit(0)
 
 
-def _open(port: "Serial", avoid_reset: bool) -> None:
+def _open(port: "Serial", avoid_reset: bool) -> "Serial":
     """An Uno resets when DTR rises. Windows can keep it low; elsewhere it can be left high."""
     if sys.platform == "win32":
         port.dtr = not avoid_reset
@@ -100,25 +110,30 @@ def _open(port: "Serial", avoid_reset: bool) -> None:
         attributes = termios.tcgetattr(port.fileno())
         attributes[2] = attributes[2] & ~termios.HUPCL | (0 if avoid_reset else termios.HUPCL)
         termios.tcsetattr(port.fileno(), termios.TCSANOW, attributes)
+    return port
 
 
-def _main(library: str, name: str, baud: str, period_s: str, avoid_reset: str) -> None:
+def serve(open_line: Callable[[], _Line], period_s: float, linger_s: float = 0) -> None:
     # These reach the whole process group, and the parent needs us to send its last stop.
     for signal_name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, signal_name):
             signal.signal(getattr(signal, signal_name), signal.SIG_IGN)
-    sys.path.append(library)
-    import serial
-
     try:
-        port = serial.Serial(None, int(baud), write_timeout=2, exclusive=True)
-        port.port = name
-        _open(port, avoid_reset == "True")
+        line = open_line()
     except Exception as error:  # termios raises errors of its own
         print(json.dumps({"errno": getattr(error, "errno", None), "text": str(error)}), flush=True)
         return
     print("null", flush=True)
-    _Worker(port, float(period_s)).run()
+    _Worker(line, period_s).run(linger_s)
+
+
+def _main(library: str, name: str, baud: str, period_s: str, avoid_reset: str) -> None:
+    sys.path.append(library)
+    import serial
+
+    port = serial.Serial(None, int(baud), write_timeout=2, exclusive=True)
+    port.port = name
+    serve(lambda: _open(port, avoid_reset == "True"), float(period_s))
 
 
 if __name__ == "__main__":

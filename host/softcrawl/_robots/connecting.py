@@ -5,12 +5,12 @@ import os
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast, overload
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded, load_robot
 from softcrawl._gauge import Gauge, GaugeLogger
-from softcrawl._link.port import Port, Simulation
+from softcrawl._link.port import ADAPTER, Port, Simulation
 from softcrawl._recording.writer import Recorder
 from softcrawl._robots.crawler import Crawler
 from softcrawl._robots.rig import Rig
@@ -112,7 +112,7 @@ def open_robot(
         recorder = Recorder(Path(record), overwrite, conditions)
     with contextlib.ExitStack() as on_failure:
         reference = on_failure.enter_context(contextlib.closing(Gauge(gauge))) if gauge else None
-        robot = ROBOTS[loaded.file.robot](loaded, _open_port(loaded, on, simulation, just_reset))
+        robot = ROBOTS[loaded.file.robot](loaded, open_port(loaded, on, simulation, just_reset))
         robot._connect(recorder, send_settings=send_settings)
         on_failure.pop_all()
     if reference is not None:
@@ -120,7 +120,7 @@ def open_robot(
     return robot
 
 
-def _open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool) -> Port:
+def open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool = False) -> Port:
     backends = entry_points(group="softcrawl.backends")
     if on.lower() in backends.names:
         port: Port = backends[on.lower()].load()(loaded, simulation)
@@ -132,5 +132,9 @@ def _open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool
     from softcrawl._link.discovery import resolve_port
     from softcrawl._link.serial_port import SerialPort
 
+    if on.lower().startswith(ADAPTER):
+        # The firmware's core is built into the simulator's package.
+        (adapter,) = entry_points(group="softcrawl.adapters")
+        return cast(Port, adapter.load()(loaded, resolve_port(on[len(ADAPTER) :], probe=False)))
     name = resolve_port(on, probe=True, other_choices=sorted(backends.names))
     return SerialPort(name, avoid_reset=ROBOTS[loaded.file.robot]._avoid_reset)

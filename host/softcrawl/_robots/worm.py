@@ -8,7 +8,7 @@ from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.loading import Loaded, check_table, quoted
 from softcrawl._files.steps import WAIT, Step, check_amount
 from softcrawl._files.worm import WormFile
-from softcrawl._link.port import Port
+from softcrawl._link.port import ADAPTER, Port
 from softcrawl._pose import Pose
 from softcrawl._protocol import worm as protocol
 from softcrawl._protocol.faults import Fault
@@ -36,6 +36,7 @@ class Worm(Robot[WormState]):
         self._decoder = WormDecoder(self._file)
         self._ledger = WormLedger(self._file)
         self._endless = self._warned = False
+        self._reported_crc: int | None = None
 
     @property
     def pose(self) -> Pose:
@@ -116,6 +117,8 @@ class Worm(Robot[WormState]):
 
     def store(self) -> None:
         """Stop, and write the settings to the board for good, so that it runs with no computer."""
+        if self._link.port.name.startswith(ADAPTER):
+            raise InputError("An adapter has no board to store settings on. Keep the robot file.")
         self.stop()
         super().store()
 
@@ -162,6 +165,15 @@ class Worm(Robot[WormState]):
     def _take_other(self, payload: bytes) -> None:
         if protocol.SERVO_READINGS.matches(payload):
             self._decoder.take_readings(payload)
+        elif protocol.IMAGE_CRC.matches(payload):
+            self._reported_crc = protocol.IMAGE_CRC.unpack(payload[1:])["crc"]
+
+    def _image_crc(self, length: int) -> int | None:
+        """The CRC-32 of the start of the board's program."""
+        self._reported_crc = None
+        self._command(protocol.CHECK_IMAGE, length)
+        self._wait_for(lambda: self._reported_crc is not None, SETTLE_S)
+        return self._reported_crc
 
     def _decode(self, values: tuple[int, ...]) -> WormState:
         state = self._decoder.state(values, self._timeline.time_s, self._timeline.lost)
@@ -191,7 +203,7 @@ class Worm(Robot[WormState]):
         return f" (id {id}, in segment {segment} from the head{reading})"
 
     def _if_no_board(self) -> str:
-        argument = quoted(f"adapter:{self._link.port.name}")
+        argument = quoted(ADAPTER + self._link.port.name)
         return f" If it is a USB adapter on the servos' bus, use `--on {argument}`."
 
     def _status(self) -> str:

@@ -1,0 +1,49 @@
+// What the parts of the register-level OpenCM9.04 layer call of each other.
+#pragma once
+
+#include "chip.h"
+
+namespace softcrawl {
+namespace opencm {
+
+constexpr chip::Pin kUsbDetach = {chip::kPortC, 13};
+
+// Its size is a power of two. One side may be an interrupt.
+template <uint16_t kSize>
+class Ring {
+ public:
+  uint16_t size() const { return static_cast<uint16_t>(in_ - out_); }
+  uint16_t room() const { return kSize - size(); }
+  void put(uint8_t byte) {
+    if (room() == 0) return;
+    bytes_[in_ % kSize] = byte;
+    in_ = in_ + 1;
+  }
+  int16_t take() {
+    if (size() == 0) return -1;
+    const uint8_t byte = bytes_[out_ % kSize];
+    out_ = out_ + 1;
+    return byte;
+  }
+  void clear() { out_ = in_; }
+
+ private:
+  volatile uint8_t bytes_[kSize];
+  volatile uint16_t in_, out_;
+};
+
+void on_tick();
+void on_bus();
+[[noreturn]] void on_fault();
+[[noreturn]] void enter_bootloader();
+
+void begin_bus();
+// By polling, at every baud rate, for when the program is about to end.
+void halt_servos();
+
+void begin_usb();
+void poll_usb();
+bool usb_has_input();
+
+}  // namespace opencm
+}  // namespace softcrawl

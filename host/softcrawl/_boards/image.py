@@ -1,0 +1,27 @@
+"""A built image, and where the sources of images are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
+
+
+@dataclass(frozen=True)
+class Image:
+    path: Path  # Intel hex for an Uno, and raw binary for an OpenCM
+    flash_bytes: int
+    static_ram_bytes: int
+    flash_limit_bytes: int
+    ram_limit_bytes: int
+
+
+def firmware_folder() -> Path:
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "_firmware"
+    return installed if installed.is_dir() else package.parents[1] / "firmware"
+
+
+def read_sizes(path: Path) -> tuple[int, int]:
+    """The bytes of flash and of static RAM, from what the program `size` printed."""
+    text, data, bss = map(int, path.read_text().splitlines()[1].split()[:3])
+    return text + data, data + bss

@@ -1,0 +1,43 @@
+"""Compiles the worm for the OpenCM9.04, on the register-level layer, with the compiler alone."""
+
+from pathlib import Path
+
+from softcrawl._boards.cache import cached
+from softcrawl._boards.image import WARNINGS, Image, firmware_folder, read_sizes
+from softcrawl._boards.toolchain import find_arm_program, run_tool
+
+OLDEST_FLASH_BYTES = 50_176  # all that the bootloader of 2013 erases
+RAM_BYTES = 20_480
+
+_FLAGS = [
+    *("-mcpu=cortex-m3", "-mthumb", "-O2", "-flto", "-std=gnu++11", "-Wl,--gc-sections"),
+    *("-ffreestanding", "-nostdlib", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
+]
+_SHARED = ["journal.cpp", "link.cpp", "wire.cpp"]
+
+
+def build_worm(*, warnings_as_errors: bool = False) -> Image:
+    compiler, firmware = find_arm_program("g++"), firmware_folder()
+    board, sketch = firmware / "boards/opencm", firmware / "sketches/worm/worm.ino"
+    own = [firmware / "src/worm", firmware / "boards/stm32f103", board]
+    sources = [firmware / "src" / name for name in _SHARED]
+    sources += [path for folder in own for path in sorted(folder.glob("*.cpp"))]
+    flags = [*_FLAGS, *WARNINGS, *["-Werror"] * warnings_as_errors]
+    flags += [f"-I{folder}" for folder in (board, own[1], firmware / "src")]
+
+    def make(folder: Path) -> None:
+        # The compiler makes calls to memcpy of its own, after link-time optimisation drops it.
+        library = board / "string.cpp"
+        plain = ["-fno-lto", "-fno-tree-loop-distribute-patterns"]
+        run_tool([compiler, *flags, *plain, "-c", library, "-o", "string.o"], folder)
+        inputs = [*(path for path in sources if path != library), "string.o", "-lgcc"]
+        link = ["-T", board / "opencm.ld", "-x", "c++", sketch, "-x", "none", *inputs]
+        run_tool([compiler, *flags, *map(str, link), "-o", "image.elf"], folder)
+        run_tool([find_arm_program("objcopy"), "-O", "binary", "image.elf", "image.bin"], folder)
+        (folder / "size").write_text(run_tool([find_arm_program("size"), "image.elf"], folder))
+
+    read = sorted(path for folder in (firmware / "src", *own) for path in folder.glob("*.*"))
+    built = cached(
+        "worm", [Path(__file__), *flags, str(compiler.stat().st_mtime), sketch, *read], make
+    )
+    return Image(built / "image.bin", *read_sizes(built / "size"), OLDEST_FLASH_BYTES, RAM_BYTES)

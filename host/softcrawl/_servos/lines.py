@@ -1,0 +1,125 @@
+"""The two ways to the servos' bus, as ports for dynamixel-sdk: a USB adapter, or the board."""
+
+import contextlib
+import time
+from abc import ABC, abstractmethod
+
+import serial
+from dynamixel_sdk import PortHandler
+
+from softcrawl._errors import InputError, LinkError, RobotError
+from softcrawl._files.loading import Loaded
+from softcrawl._link.link import Link
+from softcrawl._link.port import ADAPTER, Simulation
+from softcrawl._link.serial_port import SerialPort, explain_open_failure
+from softcrawl._protocol import messages, worm
+from softcrawl._protocol.messages import Result, Sketch
+from softcrawl._robots.connecting import open_port
+
+_HELLO_S = 1.0
+
+
+class Line(PortHandler, ABC):  # type: ignore[misc]
+    way: str
+
+    def use_baud(self, baud: int) -> None:
+        self.baudrate = baud
+        self.tx_time_per_byte = 10_000 / baud  # in milliseconds
+
+    @abstractmethod
+    def pause(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class AdapterLine(Line):
+    way = "a USB adapter"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        try:
+            # With a timeout, since the library would otherwise spin.
+            self.ser = serial.Serial(name, timeout=0.002, write_timeout=2, exclusive=True)
+        except OSError as error:
+            raise LinkError(explain_open_failure(name, error.errno, str(error))) from None
+
+    def use_baud(self, baud: int) -> None:
+        """Not the library's own, which refuses several of the servos' rates."""
+        super().use_baud(baud)
+        with contextlib.suppress(ValueError):  # an adapter that lacks the rate finds nothing at it
+            self.ser.baudrate = baud
+
+    def clearPort(self) -> None:
+        self.ser.reset_input_buffer()
+
+    def pause(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def close(self) -> None:
+        self.ser.close()
+
+
+class BoardLine(Line):
+    way = "the board"
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link.port.name)
+        self._link = link
+        self._heard = bytearray()
+        link.on_telemetry = self._hear
+        link.stop()
+        link.open_run()
+
+    def clearPort(self) -> None:
+        self._heard.clear()
+
+    def writePort(self, packet: list[int]) -> int:
+        for _ in range(100):
+            answer = self._link.command(worm.PASS_THROUGH, self.baudrate, tail=bytes(packet))
+            if answer.result is Result.OK:
+                return len(packet)
+            self.pause(0.01)
+        raise RobotError(f"The board refused `pass_through`: {answer.result.meaning}.")
+
+    def readPort(self, length: int) -> bytes:
+        if not self._heard:
+            self._link.wait(0.002)
+        data = bytes(self._heard[:length])
+        del self._heard[: len(data)]
+        return data
+
+    def getCurrentTime(self) -> float:
+        return self._link.port.now_s() * 1e3
+
+    def pause(self, seconds: float) -> None:
+        self._link.pause(seconds)
+
+    def close(self) -> None:
+        with contextlib.closing(self._link.port), contextlib.suppress(LinkError):
+            self._link.stop()
+
+    def _hear(self, payload: bytes) -> None:
+        if payload[0] == worm.BUS_BYTES.id:
+            self._heard += payload[1:]
+
+
+def open_line(loaded: Loaded, on: str) -> Line:
+    """A port on which no board answers is taken for an adapter."""
+    if on.lower().startswith(ADAPTER):
+        return AdapterLine(on[len(ADAPTER) :])
+    port = open_port(loaded, on, Simulation())
+    with contextlib.ExitStack() as unless_kept:
+        unless_kept.callback(port.close)
+        link = Link(port)
+        identity = link.identify(_HELLO_S) if isinstance(port, SerialPort) else link.identify()
+        if identity is not None:
+            if (identity.protocol, identity.sketch) != (messages.PROTOCOL_VERSION, Sketch.WORM):
+                raise InputError(
+                    f"The board on {port.name} does not run this softcrawl's worm sketch. If it is "
+                    "an OpenCM9.04, run `softcrawl flash` first."
+                )
+            line = BoardLine(link)
+            unless_kept.pop_all()
+            return line
+    return AdapterLine(port.name)

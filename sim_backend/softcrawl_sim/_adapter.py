@@ -1,0 +1,85 @@
+"""A worm on a plain USB adapter: the firmware's core runs here, in a process of its own.
+
+Run as a program, this takes the place of the host's serial worker. Its argument is the port.
+"""
+
+import contextlib
+import logging
+import queue
+import sys
+import threading
+import time
+
+import serial
+
+from softcrawl._errors import InputError
+from softcrawl._files.loading import Loaded
+from softcrawl._files.worm import WormFile
+from softcrawl._link import serial_worker
+from softcrawl._link.port import ADAPTER, HEARTBEAT_S, Port
+from softcrawl._link.serial_port import SerialPort
+from softcrawl_sim._native import Bench, HostLine, NativeBoard, RigPlant
+
+_TICK_NS = 1_000_000
+_LATENCY_US = 40_000  # an FTDI chip may hold bytes for 16 ms, and a busy computer for longer
+_LINGER_S = 1.0  # after its parent has gone, for the core's link timeout to stop the servos
+
+
+class _AdapterPort(SerialPort):
+    def _worker_arguments(self) -> list[str]:
+        return ["-P", "-m", __name__, self.name]
+
+
+def open_adapter(loaded: Loaded, name: str) -> Port:
+    if not isinstance(loaded.file, WormFile):
+        raise InputError(f"{loaded.source}: is no worm, so it cannot run on a servo adapter.")
+    port = _AdapterPort(name)
+    port.name = ADAPTER + name
+    if loaded.file.turns_as_wheel:
+        logging.getLogger("softcrawl").warning(
+            "There is no board. If this computer dies or the adapter is pulled out, nothing can "
+            "stop AX servos, and they wind on. Keep a hand on their power switch."
+        )
+    return port
+
+
+class _Core:
+    """A board, as far as the serial worker can tell."""
+
+    in_waiting = 0
+
+    def __init__(self, name: str) -> None:
+        self._adapter = serial.Serial(name, timeout=0, write_timeout=2, exclusive=True)
+        with contextlib.suppress(AttributeError, NotImplementedError, ValueError):
+            self._adapter.set_low_latency_mode(True)
+        self._bench = Bench(RigPlant())  # with no chambers, it is no plant at all
+        self._bench.line = self._line = HostLine()
+        self._line.latency_us = _LATENCY_US
+        self._board = NativeBoard(self._bench, "worm")
+        self._output: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=serial_worker.until_it_ends, args=(self._run,), daemon=True).start()
+
+    def write(self, data: bytes) -> None:
+        self._bench.write(data)
+
+    def read(self, size: int) -> bytes:
+        return self._output.get() if size else b""
+
+    def _run(self) -> None:
+        start_ns, now_ns = time.monotonic_ns(), 0
+        while True:
+            now_ns += _TICK_NS
+            time.sleep(max(start_ns + now_ns - time.monotonic_ns(), 0) / 1e9)
+            self._line.answer(self._adapter.read(4096))
+            self._board.run_until(now_ns)
+            if packet := self._line.take_sent():
+                if self._adapter.baudrate != self._line.baud:
+                    self._adapter.flush()
+                    self._adapter.baudrate = self._line.baud
+                self._adapter.write(packet)
+            if data := self._bench.read():
+                self._output.put(data)
+
+
+if __name__ == "__main__":
+    serial_worker.serve(lambda: _Core(sys.argv[1]), HEARTBEAT_S, _LINGER_S)
