@@ -1,16 +1,19 @@
-"""Makes the README's pictures of the robots moving, from runs in simulation."""
+"""Makes the manual's pictures: the robots moving, from runs in simulation, and their wiring."""
 
 import math
 import tempfile
 from pathlib import Path
 
 import softcrawl
+from softcrawl._files.loading import load_robot
 from softcrawl._recording.reader import Recording
 from softcrawl._report.digest import Digest
 from softcrawl._report.film import Film
+from softcrawl._wiring.drawing import save_wiring
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
 MAX_FRAMES = 150  # which keeps each to a few hundred kB
+WIRED = ("vine", "crawler", "rig", "fabricworm", "cmmworm-s")
 RUNS = {
     "vine": "forward 2, left, forward 3, right, forward 2, slight-right, forward 4",
     "crawler": "forward 2, left, forward",
@@ -20,6 +23,8 @@ RUNS = {
 
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
+    for robot in WIRED:
+        save_wiring(load_robot(robot).file, PICTURES / f"{robot}-wiring.svg")
     with tempfile.TemporaryDirectory() as folder:
         for robot, steps in RUNS.items():
             recording, picture = Path(folder, robot), PICTURES / f"{robot}.gif"

@@ -1,10 +1,12 @@
 import math
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect, sync_playwright
 
 import softcrawl
 from softcrawl._cli.files import report
@@ -143,3 +145,16 @@ def test_options_that_make_no_sense_are_refused(tmp_path, monkeypatch, options, 
     with pytest.raises(softcrawl.InputError, match=said):
         report(DATA / "vine-format-1.mcap", out=Path("a.html"), **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_page_plays_its_film(tmp_path):
+    report(DATA / "crawler-format-1.mcap", out=tmp_path / "a.html", from_s=1, to_s=2)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((tmp_path / "a.html").as_uri())
+        body = page.locator(".layer").first
+        last = body.get_attribute("d")
+        page.get_by_label("Time").fill("0")
+        assert (page.inner_text("output"), body.get_attribute("d") != last) == ("1.0 s", True)
+        page.get_by_role("button", name="Play").click()
+        expect(body).to_have_attribute("d", last, timeout=60_000)

@@ -49,7 +49,7 @@ def replay(
     overrides = assignments or []
     loaded = load(robot, overrides) if robot else recording.loaded(parse_overrides(overrides))
     session.check_fits(loaded.file, loaded.source)
-    recorded = recording.facts["faults"].split() if is_simulated(on) and not no_faults else []
+    recorded = recording.faults() if is_simulated(on) and not no_faults else []
     simulation = Simulation(
         int(recording.facts["seed"]) if seed is None else seed, [*recorded, *(faults or ())], plant
     )

@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -53,6 +54,10 @@ class Recording:
     @property
     def simulated(self) -> bool:
         return is_simulated(self.facts["on"])
+
+    def faults(self) -> list[str]:
+        """Those that were scheduled, as NAME@SECONDS."""
+        return re.findall(r"[^\s@]+\s*@\s*\S+", self.facts["faults"])
 
     def loaded(self, overrides: Mapping[str, Any]) -> Loaded:
         """The robot as it was recorded. It has no file that a remedy could name."""

@@ -11,19 +11,9 @@ from softcrawl._report.rig import RigReport
 from softcrawl._report.robot import Section, Signal, State
 from softcrawl._report.traces import Envelope, Thinned
 from softcrawl._robots.crawler_ledger import CrawlerLedger
+from softcrawl._wiring.parts import RELAYS as RELAYS
 from softcrawl.models.crawler import CUPS
 
-RELAYS = {
-    "c1": "extension pump",
-    "c2": "left pump",
-    "c3": "right pump",
-    "c4": "vacuum pump",
-    "c5": "extension vent",
-    "c6": "rear cup",
-    "c7": "middle cup",
-    "c8": "front cup",
-    "c9": "bend vent",
-}
 _ARC_POINTS = 6
 
 
@@ -93,9 +83,6 @@ class CrawlerReport(RigReport):
 
     def labels(self) -> dict[str, film.Point]:
         return {}
-
-    def _label(self, name: str) -> str:
-        return f"{name.upper()} {RELAYS[name]}"
 
     def _move(self, on: dict[str, int], seconds: float) -> None:
         """Each actuator nears its stroke or its rest, and the side with more cups on stays."""

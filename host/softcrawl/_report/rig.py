@@ -8,6 +8,7 @@ from softcrawl._protocol.rig import OutputKind
 from softcrawl._report import figures, film
 from softcrawl._report.robot import RobotReport, Section, Signal, State
 from softcrawl._report.traces import Envelope, Spans
+from softcrawl._wiring.parts import output_label
 
 _UNITS = {"pwm": "duty", "servo": "degrees", "analog": "V"}
 _KPA = "kPa gauge"
@@ -27,7 +28,7 @@ class RigReport(RobotReport):
         for group, parts in (("outputs", layout.outputs), ("inputs", layout.inputs)):
             for name, part in parts.items():
                 unit = _UNITS.get(part.type, "")
-                title = f"{group[:-1].capitalize()}: {name}" if unit else self._label(name)
+                title = f"{group[:-1].capitalize()}: {name}" if unit else output_label(file, name)
                 self._signals[group, name] = Signal(title, unit)
         self._bars = {key: Spans() for key, signal in self._signals.items() if not signal.unit}
         self._lines = {key: Envelope() for key, signal in self._signals.items() if signal.unit}
@@ -93,9 +94,6 @@ class RigReport(RobotReport):
     def _places(self) -> dict[str, Pose]:
         names = [*self._layout.channels, *self._layout.outputs]
         return {name: Pose(n % _PER_ROW, -1.3 * (n // _PER_ROW)) for n, name in enumerate(names)}
-
-    def _label(self, name: str) -> str:
-        return name
 
     def _switches(self, heading: str, caption: str) -> Section:
         rows = {self._signals[key].name: spans for key, spans in self._bars.items()}

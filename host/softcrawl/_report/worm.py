@@ -166,7 +166,7 @@ class WormReport(RobotReport):
         axes.set_ylabel(unit)
         axes.legend(
             loc="upper right",
-            bbox_to_anchor=(-0.07, 1.1),
+            bbox_to_anchor=(-0.095, 1.1),
             ncols=math.ceil(len(traces) / 16),
             frameon=False,
             fontsize=8 if len(traces) < 14 else 6,

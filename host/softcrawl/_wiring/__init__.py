@@ -1,0 +1,1 @@
+"""A wiring drawing, made from a robot file."""
