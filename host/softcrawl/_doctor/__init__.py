@@ -1,0 +1,1 @@
+"""`softcrawl doctor`: what stands between a new robot and its first run."""

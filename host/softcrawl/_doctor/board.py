@@ -1,0 +1,109 @@
+"""What a connected board tells with nothing moving."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from softcrawl._doctor.findings import Finding
+from softcrawl._doctor.ports import check_firmware
+from softcrawl._doctor.servos import check_servos
+from softcrawl._errors import InputError
+from softcrawl._files.loading import nested, quoted
+from softcrawl._files.sensors import Sensor
+from softcrawl._link.port import ADAPTER
+from softcrawl._protocol import frames
+from softcrawl._protocol.faults import REMEDIES, Fault
+from softcrawl._protocol.messages import SensorKind
+from softcrawl._robots import tuning
+from softcrawl._robots.robot import Robot
+from softcrawl._robots.worm import Worm
+from softcrawl._wiring.parts import sensors_of
+
+_WATCH_S = 2.0
+_REJECTED_SHARE = 0.01
+
+
+def check_board(robot: Robot[Any]) -> Iterator[Finding]:
+    if not robot._link.port.name.startswith(ADAPTER):  # which has neither
+        yield from _check_firmware_and_settings(robot)
+    robot._wait_for(lambda: bool(robot._health), _WATCH_S)
+    before, lost = robot._health, robot._timeline.lost
+    robot.sleep(_WATCH_S)
+    counts = {key: (robot._health[key] - count) & 0xFFFF for key, count in before.items()}
+    damaged, lost = counts["junk_bytes"] + counts["bad_frames"], robot._timeline.lost - lost
+    text = f"{lost} samples were lost and {damaged} bytes or frames damaged in {_WATCH_S:g} s."
+    remedy = "Use a short USB cable with no hub, close other programs, or lower telemetry.rate_hz."
+    yield (
+        Finding("warning", "link", text, remedy) if lost or damaged else Finding("ok", "link", text)
+    )
+
+    if robot._fault:
+        yield _fault(robot, Fault(robot._fault), f" Then run `softcrawl clear {robot._target}`.")
+    obstacle = Fault(robot._field("obstacle"))
+    if obstacle and obstacle != robot._fault:
+        yield _fault(robot, obstacle)
+    if isinstance(robot, Worm):
+        yield from check_servos(robot)
+    if sensors := sensors_of(robot._loaded.file):
+        yield from _check_sensors(robot, sensors, counts, obstacle)
+
+
+def _check_firmware_and_settings(robot: Robot[Any]) -> Iterator[Finding]:
+    loaded, identity = robot._loaded, robot._identify()
+    flash = f"softcrawl flash {loaded.argument} --port {quoted(robot._link.port.name)}"
+    yield check_firmware(identity, "firmware", flash)
+    if identity.stored_crc == frames.crc16(loaded.file.board_settings()):
+        yield Finding("ok", "settings", "those stored on the board are the robot file's.")
+    else:
+        stored = "has none stored" if identity.stored_crc is None else "has others stored"
+        text = f"the board {stored}, and uses what is stored from reset until a host connects."
+        yield Finding("warning", "settings", text, f"Run `softcrawl store {robot._target}`.")
+
+
+def _fault(robot: Robot[Any], fault: Fault, then: str = "") -> Finding:
+    text = f"{'it is latched: ' if then else ''}{fault.meaning}{robot._fault_details(fault)}."
+    return Finding(
+        "problem", fault.label, text, REMEDIES[fault].format(target=robot._target) + then
+    )
+
+
+def _check_sensors(
+    robot: Any, sensors: dict[str, Sensor], counts: dict[str, int], obstacle: Fault
+) -> Iterator[Finding]:
+    on_bus = any(sensor.kind is not SensorKind.ANALOG for sensor in sensors.values())
+    topic = "I2C bus" if on_bus else "sensors"
+    good, bad = counts["readings"], counts["rejected_readings"]
+    text = f"{good / _WATCH_S:.0f} readings a second, and {bad} rejected in {_WATCH_S:g} s."
+    if obstacle is Fault.SENSOR_ABSENT:
+        yield from _try_other_addresses(robot, sensors)
+    elif bad > _REJECTED_SHARE * good:
+        yield Finding("warning", topic, text, REMEDIES[Fault.SENSOR_IMPLAUSIBLE])
+    elif not obstacle:
+        yield Finding("ok", topic, text)
+        yield Finding("ok", "pressure", f"{robot._reading()}.")
+
+
+def _try_other_addresses(robot: Robot[Any], sensors: dict[str, Sensor]) -> Iterator[Finding]:
+    """The board has no room for a scan, but its driver can be pointed elsewhere for a moment."""
+
+    def complaint() -> tuple[int, int]:
+        culprit = robot._field("culprit") if "culprit" in robot._sample.names else 0
+        return robot._field("obstacle"), culprit
+
+    first, own = complaint(), robot._loaded.file.board_settings()
+    for key, sensor in sensors.items():
+        if sensor.kind is not SensorKind.BMP280 or getattr(robot.state, "holding", False):
+            continue
+        other = sensor.place ^ 1
+        try:
+            tried = tuning.tuned(robot._loaded, nested({f"{key}.address": other}))
+        except InputError:  # another part has that address
+            continue
+        tuning.send_changes(robot, own, tried.file.board_settings())
+        robot.sleep(1)
+        now = complaint()
+        tuning.send_changes(robot, tried.file.board_settings(), own)
+        robot.sleep(1)
+        if now[0] != Fault.SENSOR_ABSENT or now[1] > first[1]:
+            text = f"a chip answers at {other:#04x}, and the robot file says {sensor.place:#04x}."
+            yield Finding("problem", "I2C bus", text, f"Set {key}.address = {other:#04x}.")
+            return
