@@ -10,6 +10,7 @@ import random
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -104,10 +105,33 @@ def rig(chance: random.Random, folder: Path) -> tuple[Values, list[Path]]:
     return hidden, [folder / "run.mcap"]
 
 
+def worm(preset: str, chance: random.Random, folder: Path) -> tuple[Values, list[Path]]:
+    """Its head is filmed at 30 frames a second by a camera that is not square to the run."""
+    stroke_mm = dict(load_robot(preset).file)["body"].stroke_mm
+    hidden = {"surfaces.linoleum.loss_mm": stroke_mm * chance.uniform(0.25, 1.6)}
+    rows, tilt = ["mass_A", "t\tx\ty"], chance.uniform(0, math.tau)
+    with softcrawl.connect(preset, settings=hidden) as robot:
+        port: Any = robot._link.port
+
+        def film() -> None:
+            along_m = port.world.shape()[0].x_m
+            x_m, y_m = (
+                chance.gauss(along_m * f(tilt), VIDEO_MM / 1e3) for f in (math.cos, math.sin)
+            )
+            rows.append(f"{port.now_s():.9E}\t{x_m:.9E}\t{y_m:.9E}")
+            port.at(port.now_s() + 1 / 30, film)
+
+        film()
+        robot.run("wait 2, forward 10, wait 2")
+    (folder / "track.txt").write_text("\n".join(rows))
+    return hidden, [folder / "track.txt"]
+
+
 CASES: dict[str, Callable[[random.Random, Path], tuple[Values, list[Path]]]] = {
     "vine": vine,
     "crawler": crawler,
     "rig": rig,
+    **{name: partial(worm, name) for name in ("fabricworm", "minifabricworm", "cmmworm-s")},
 }
 
 

@@ -20,7 +20,7 @@ from softcrawl._planning.planner import plan_route
 from softcrawl._robots.connecting import open_robot
 from softcrawl._robots.vine_plan import strap_warning
 
-ROBOTS = ("vine", "crawler")
+ROBOTS = ("vine", "crawler", "cmmworm-s")
 GOALS = 100
 OBSTACLES = 12
 GAP_M = 0.005  # the least between an obstacle and the hidden program's body

@@ -47,6 +47,15 @@ def test_a_change_that_spoils_the_file_is_refused(changes):
         edited_text(load_robot("vine"), changes)
 
 
+def test_a_note_follows_the_comment_and_replaces_an_earlier_note(tmp_path):
+    text = VINE + "[winch]\nrun_us = 1700  # mine\n"
+    for note in ("first", "second"):
+        text = edited_text(
+            loaded_from(tmp_path, text), {"winch.run_us": 1800}, {"winch.run_us": note}
+        )
+    assert text == VINE + "[winch]\nrun_us = 1800  # mine  # calibrated: second\n"
+
+
 def test_a_file_is_replaced_only_when_asked(tmp_path):
     path = tmp_path / "robot.toml"
     save_robot_file(path, "old", overwrite=False)

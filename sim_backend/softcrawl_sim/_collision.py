@@ -15,6 +15,7 @@ from softcrawl._planning.bodies import body_of, crawler_spine, line
 from softcrawl_sim._crawler import CrawlerWorld
 from softcrawl_sim._vine import VineWorld
 from softcrawl_sim._world import World
+from softcrawl_sim._worm import WormWorld
 
 if TYPE_CHECKING:
     from softcrawl_sim._ports import VirtualPort
@@ -65,6 +66,11 @@ def _body(world: World) -> tuple[Callable[[], Sequence[float]], Callable[[], Bas
     if isinstance(world, VineWorld):
         # In a turn the tip outruns the growth.
         return lambda: [3 * world.plant.length_m], lambda: line(world.shape())
+    if isinstance(world, WormWorld):
+        return (
+            lambda: [each for point in world.plant.spine() for each in point[:2]],
+            lambda: line(world.shape()),
+        )
     assert isinstance(world, CrawlerWorld)
     file, plant = world.file, world.plant
     assert isinstance(file, CrawlerFile)

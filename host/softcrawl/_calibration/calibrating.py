@@ -1,9 +1,10 @@
 """Fits each file of measurements, pools the results, and writes them into the robot file's text."""
 
 import math
+import re
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from softcrawl._files.editing import edited_text
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import ANGLE, LENGTH, TIME, Units, read_table
+from softcrawl._files.worm import WormFile
+from softcrawl._planning.bodies import slip_warning
 
 MAX_FILES = 50
 _QUANTITIES: dict[str, Units | None] = {
@@ -44,14 +47,18 @@ def calibrate(
     paths: Sequence[Path],
     unit: str | None = None,
     overrides: Mapping[str, Any] | None = None,
+    surface: str | None = None,
 ) -> Calibration:
     """`overrides` are those that `loaded` was read with. They go into the text too."""
     if len(paths) > MAX_FILES:
         raise InputError(f"There are {len(paths):,} files. Give {MAX_FILES} at most.")
     if unit is not None and (unit := unit.lower()) not in LENGTH:
         raise InputError(f"{shown(unit)} is no unit of length. {suggest(unit, LENGTH)}")
-    fits = {path: _fit_table(loaded, path, unit) for path in paths if not _is_recording(path)}
-    file = loaded.file
+    file = loaded.file if surface is None else _on_surface(loaded.file, surface)
+    if warning := slip_warning(file):
+        raise InputError(f"{loaded.source}: {warning}")
+    measured = replace(loaded, file=file)
+    fits = {path: _fit_table(measured, path, unit) for path in paths if not _is_recording(path)}
     if (speed := _pooled(fits).get(_SPEED)) and speed.value:  # a vine's volume follows from it
         winch = dict(file)["winch"].model_copy(update={"speed_mm_per_s": speed.value})
         file = file.model_copy(update={"winch": winch})
@@ -78,8 +85,17 @@ def value_of(file: RobotFile, key: str) -> float | None:
     """What the file has for a dotted key."""
     value: Any = file
     for name in key.split("."):
-        value = dict(value)[name]
+        value = dict(value or {}).get(name)
     return None if value is None else float(value)
+
+
+def _on_surface(file: RobotFile, surface: str) -> WormFile:
+    if not isinstance(file, WormFile):
+        raise InputError("Only a worm has a loss for each surface. Leave out --surface.")
+    if not re.fullmatch(r"\w[\w -]{0,59}", surface):
+        raise InputError(f"A surface cannot be named {shown(surface)}. Use letters and digits.")
+    surfaces = {surface.lower(): file.surfaces[file.surface.lower()]} | file.surfaces
+    return file.model_copy(update={"surface": surface, "surfaces": surfaces})
 
 
 def _is_recording(path: Path) -> bool:

@@ -5,15 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from softcrawl._calibration.fits import Estimate, Fit, Floats, Series, judged
+from softcrawl._calibration.movers import loss_key
 from softcrawl._errors import InputError
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import Table
 from softcrawl._files.vine import VineFile
+from softcrawl._files.worm import WormFile
 
 _MIN_CYCLES = 3
 _ENDS = 0.1  # of the way, left out at each end: the robot stands, starts and stops there
 _MAX_BOW = 0.1  # of the way: a track that strays further from a line is no straight run
+_BOB_MM = 15  # unless it is by less than this, as a segment rises and falls
 _REMEDY = "Film a longer straight run, with no pause in it."
 
 
@@ -34,6 +37,13 @@ def fit_track(file: RobotFile, table: Table, unit: str | None) -> Fit:
         expected = file.body.step_mm / cycle_s
         speed, sigma, series = _speed(track, cycle_s, expected / 6, expected * 6)
         return Fit([_judged("body.step_mm", speed * cycle_s, sigma * cycle_s)], series)
+    if isinstance(file, WormFile):
+        model = file.model()
+        most = model.no_slip_speed_m_per_s * 1e3
+        speed, sigma, series = _speed(track, model.wave_s, most / 100, most)
+        # At the speed that no slip would give it loses nothing, and standing still, both strokes.
+        per_speed = 2 * model.stroke_m * 1e3 / most
+        return Fit([_judged(loss_key(file), (most - speed) * per_speed, sigma * per_speed)], series)
     raise InputError(f"A {file.robot} has no steps to fit. Give a recording of it.")
 
 
@@ -57,12 +67,13 @@ def _read(table: Table, unit: str) -> _Track:
     # The camera need not be square to the run, so the line is the track's own.
     points_mm = np.array(axes).T[rows] * 1e3
     points_mm -= points_mm.mean(axis=0)
-    along_mm, *across_mm = np.linalg.svd(points_mm, full_matrices=False)[2] @ points_mm.T
-    if across_mm and np.std(across_mm) > max(_MAX_BOW * np.std(along_mm), 15):
+    velocity = (time_s[rows] - time_s[rows].mean()) @ points_mm
+    way = velocity / (np.linalg.norm(velocity) or 1)
+    along_mm = points_mm @ way
+    if np.std(points_mm - np.outer(along_mm, way)) > max(_MAX_BOW * np.std(along_mm), _BOB_MM):
         raise InputError(
             f"{table.path}: the track is not straight. Film `forward`, and check the unit."
         )
-    along_mm *= 1 if along_mm[-1] >= along_mm[0] else -1
     return _Track(table, time_s[rows], along_mm - along_mm[0])
 
 
@@ -89,8 +100,8 @@ def _speed(
     if not least <= speed <= most:
         raise InputError(
             f"{table.path}: the track's speed is {speed:.3g} mm/s, and this robot's could be "
-            f"{least:.3g} to {most:.3g}. Check the video's scale and frame rate. If the positions "
-            "are not in metres, say so with --unit."
+            f"{least:.3g} to {most:.3g}. Check the video's scale and frame rate, and the "
+            "robot file. If the positions are not in metres, say so with --unit."
         )
     line_mm = means_mm.mean() + speed * (means_s - means_s.mean())
     series = Series("mean position", "mm", "time (s)", means_s, means_mm, line_mm)

@@ -2,8 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +10,13 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from softcrawl._calibration.fits import Estimate, Fit, Floats, Series, covariance, judged
+from softcrawl._calibration.movers import mover_of
 from softcrawl._errors import InputError
-from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import WAIT, parse_steps
 from softcrawl._files.tables import Table
-from softcrawl._files.vine import PAIRS, VineFile
+from softcrawl._files.vine import VineFile
 from softcrawl._pose import Pose
-from softcrawl._protocol.vine import SLIGHT_TURN_PAIRS, TURN_PAIRS
 
 MAX_TRIALS = 500
 MAX_UNITS = 2000  # modules, cycles or waves, in all the trials of a table
@@ -43,20 +41,8 @@ _COLUMNS = {
 }
 
 
-class _Unknown(NamedTuple):
-    key: str
-    guess: float
-    verbs: Sequence[str]  # that show it
-    is_angle: bool
-
-
-class _Mover(NamedTuple):
-    unknowns: list[_Unknown]
-    end: Callable[[Floats, list[str]], tuple[Pose, float]]
-
-
 def fit_trials(file: RobotFile, table: Table, unit: str | None) -> Fit:
-    mover, programs = _mover(file), _programs(file, table)
+    mover, programs = mover_of(file), _programs(file, table)
     names = [name for name in _COLUMNS if name in table.cells]
     if "length" in names and not isinstance(file, VineFile):
         raise InputError(f"{table.path}: only a vine has a length. Name the column distance.")
@@ -144,50 +130,6 @@ def _solve(
     return values(best.x), sigmas
 
 
-def _mover(file: RobotFile) -> _Mover:
-    if isinstance(file, VineFile):
-        return _vine(file)
-    if isinstance(file, CrawlerFile):
-        return _crawler(file)
-    raise InputError(f"A {file.robot} has no steps to fit. Give a recording of it.")
-
-
-def _vine(file: VineFile) -> _Mover:
-    model, speed_mm_per_s = file.model(), file.winch.speed_mm_per_s
-
-    def end(values: Floats, verbs: list[str]) -> tuple[Pose, float]:
-        ratio = values[0] / speed_mm_per_s
-        # The board counts modules by time, and a balloon opens whichever ring is then nearest.
-        pairs = [0] * (round(len(verbs) * ratio) + 1)
-        for index, verb in enumerate(verbs):
-            pairs[round(index * ratio)] = PAIRS[verb] or pairs[round(index * ratio)]
-        turns_deg = {TURN_PAIRS: values[1], SLIGHT_TURN_PAIRS: values[2]}
-        length_m = len(verbs) * ratio * model.module_m
-        return replace(model, measured_turns_deg=turns_deg).shape(pairs, length_m)[-1], length_m
-
-    slight_deg = model.turn_deg(SLIGHT_TURN_PAIRS)
-    unknowns = [
-        _Unknown("winch.speed_mm_per_s", speed_mm_per_s, list(PAIRS), False),
-        _Unknown("steering.turn_deg", model.turn_deg(TURN_PAIRS), ["left", "right"], True),
-        _Unknown("steering.slight_turn_deg", slight_deg, ["slight-left", "slight-right"], True),
-    ]
-    return _Mover(unknowns, end)
-
-
-def _crawler(file: CrawlerFile) -> _Mover:
-    def end(values: Floats, verbs: list[str]) -> tuple[Pose, float]:
-        model, pose = replace(file.model(), step_m=values[0] / 1e3, turn_deg=values[1]), Pose()
-        for verb in verbs:
-            pose = model.after(pose, verb)
-        return pose, 0
-
-    unknowns = [
-        _Unknown("body.step_mm", file.body.step_mm, ["forward", "back"], False),
-        _Unknown("body.turn_deg", file.body.turn_deg, ["left", "right"], True),
-    ]
-    return _Mover(unknowns, end)
-
-
 def _programs(file: RobotFile, table: Table) -> list[tuple[str, ...]]:
     """Each trial's verbs, one for each module, cycle or wave."""
     if len(table.lines) > MAX_TRIALS:
@@ -222,8 +164,9 @@ def _measurements(
         if name == "turn":  # its sign goes without saying if every turn was to the right
             rightwards = [not any(verb.endswith("left") for verb in verbs) for verbs in programs]
             values = np.where(rightwards & (expected < 0), -np.abs(values), values)
+        if name == "heading":
+            values = expected + (values - expected + 180) % 360 - 180
         telling = np.isfinite(values) & (np.abs(expected) > 3 * column.reading)
-        telling &= (name != "heading") | (np.abs(expected) < 120)
         ratio = np.median(values[telling] / expected[telling]) if telling.any() else 1
         if not 1 / _WRONG_UNIT < ratio < _WRONG_UNIT:
             raise InputError(

@@ -108,6 +108,10 @@ def calibrate(
             metavar="m|cm|mm|in", help="Of lengths that have none. [default: m for a track]"
         ),
     ] = None,
+    surface: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What a worm was on. [default: its file's surface]"),
+    ] = None,
     plot: Plot = None,
     assignments: Set = None,
     as_json: Json = False,
@@ -121,7 +125,7 @@ def calibrate(
     loaded = load_robot(robot, overrides)
     if out:
         check_saveable(out, overwrite=overwrite)
-    result = calibrating.calibrate(loaded, files, unit, overrides)
+    result = calibrating.calibrate(loaded, files, unit, overrides, surface)
 
     lines, parameters = [], {}
     for each in result.estimates:

@@ -97,7 +97,8 @@ def _spelling(table: Mapping[str, Any], name: str) -> str:
 
 def _displaced(loaded: Loaded, path: list[str]) -> dict[str, Any]:
     """The preset's values that writing a table would switch off, as it does a gait's other rows."""
-    preset = _parse(load_robot(loaded.file.robot).text, loaded.file.robot)
+    preset_name = loaded.file.default_preset or loaded.file.robot
+    preset = _parse(load_robot(preset_name).text, preset_name)
     written: dict[str, Any] = {}
     for name in reversed(path):
         written = {name.lower(): written}

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -94,6 +95,8 @@ def _map(table: Table) -> Map:
         for kind in _SHAPES
         for number, entry in enumerate(_entries(table.get(kind, [])), 1)
     ]
+    if not listed and "area" not in table:
+        raise InputError("has no obstacle and no area. Add some, as with [[circle]] or [area].")
     points = [e.get(k) for *_, e in listed if type(e) is dict for k in e if k.lower() == "points_m"]
     if len(listed) > MAX_OBSTACLES or sum(len(p) for p in points if type(p) is list) > MAX_POINTS:
         raise InputError(
@@ -139,7 +142,7 @@ def _check_keys(table: Table, needed: list[str], optional: list[str]) -> None:
 
 def _name(table: Table, default: str) -> str:
     name = table.get("name", default)
-    if type(name) is not str or len(name) > 200 or not name.isprintable():
+    if type(name) is not str or len(name) > 200 or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         raise InputError("name: give one line of text in quotes, of up to 200 characters.")
     return name
 

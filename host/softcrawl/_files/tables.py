@@ -28,6 +28,7 @@ ANGLE = {"deg": 1.0, "°": 1.0, "degrees": 1.0, "rad": 180 / math.pi}
 _HEADING = re.compile(r"#?\s*([a-z]+)(?:[\s_/(\[]+(?:in )?([a-z°]+)[)\]]?)?")
 _NUMBER = re.compile(r"([-+]?)([\d.,]+)(e[-+]?\d{1,3})?\s*([a-z°]*)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SPACING = re.compile(r"(?<=\d)[ '\u202f](?=\d{3}(?!\d))")  # of thousands
 _BLANKS = ("", "-", "\u2013", "\u2014", "n/a", "na", "?")
 
 Units = Mapping[str, float]
@@ -70,7 +71,7 @@ class Table:
 
     def _number(self, row: int, name: str, cell: str) -> tuple[float, str]:
         try:
-            if not (match := _NUMBER.fullmatch(cell.replace("\u2212", "-"))):
+            if not (match := _NUMBER.fullmatch(_SPACING.sub("", cell).replace("\u2212", "-"))):
                 raise ValueError
             sign, digits, exponent, unit = match.groups("")
             mark = max(".,", key=digits.rfind)
@@ -170,7 +171,8 @@ def _filled(
         if not any(cells) or cells[0].startswith("#") or cells == header:
             continue
         row = {name: cells[index] if index < len(cells) else "" for name, index in places.items()}
-        units = {name: cell.strip("()[]") for name, cell in row.items() if cell}
+        units = {name: cell.strip("()[]") for name, cell in row.items()}
+        units = {name: unit for name, unit in units.items() if unit not in _BLANKS}
         if not table.lines and all(u in (table.quantities[n] or ()) for n, u in units.items()):
             table.units |= units  # a second row of the header
             continue

@@ -17,6 +17,7 @@ from softcrawl._errors import InputError
 from softcrawl._files.crawler import GAITS, CrawlerFile
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.vine import PAIRS, VineFile
+from softcrawl._files.worm import WormFile
 from softcrawl._pose import Pose
 
 Floats = NDArray[np.float64]
@@ -32,6 +33,7 @@ class Move:
     end: Pose
     swept: BaseGeometry  # by the spine
     cost: float  # a straight step's is 1
+    drift_m: float = 0.0  # the model's error, which adds up from step to step
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,24 @@ def body_of(file: RobotFile) -> Body:
         return _vine(file)
     if isinstance(file, CrawlerFile):
         return _crawler(file)
+    if isinstance(file, WormFile):
+        return _worm(file)
     raise InputError(
         f"softcrawl does not know a {file.robot}'s shape or how it moves, so it can use no map and "
         "make no plan. Give a vine, a crawler or a worm."
+    )
+
+
+def slip_warning(file: RobotFile) -> str | None:
+    """That a worm's model does not hold for its wave."""
+    if not isinstance(file, WormFile):
+        return None
+    length, count = file.wave.shape
+    if 2 * (length - 1) * count <= file.body.segments:
+        return None
+    return (
+        f"A {file.wave.pattern} wave lifts over half of the body, so the rest slips and the worm "
+        "falls short of its model. Use fewer or shorter waves."
     )
 
 
@@ -133,3 +150,27 @@ def _crawler(file: CrawlerFile) -> Body:
             spines += [crawler_spine(file, end, bend_rad * p, 0) for p in _PHASES[-2::-1]]
         moves.append(Move(gait, end, _swept(spines), 1.2 if gait == "back" else 1))
     return Body(file.body.width_mm / 2e3, shapely.LineString(at_rest), moves)
+
+
+def _worm(file: WormFile) -> Body:
+    model = file.model()
+    if model.stride_m < 0.001:
+        raise InputError(
+            f"On {file.surface} this worm loses all its stroke, and gets nowhere. Raise "
+            "wave.amplitude, or calibrate the surface's loss."
+        )
+    length_m = file.body.length_mm / 1e3
+    unit = np.array([[0.5, 0], [0, 0], [-0.5, 0]])
+    moves = []
+    for verb in file.verbs():
+        # The head reaches out first and the tail draws in last, so it turns at its longest.
+        end = model.after(Pose(), verb)
+        way_m, turn_rad = math.hypot(end.x_m, end.y_m), math.radians(end.heading_deg)
+        pivot_m = math.copysign(way_m, end.x_m) / 2 / math.cos(turn_rad / 2)
+        longest = unit * (length_m + 2 * abs(pivot_m))
+        spines = [placed(longest, Pose(pivot_m, 0, end.heading_deg * p)) for p in _PHASES]
+        # The model's body is straight. On `sim` it bows, and ends a little further on.
+        swept = _swept(spines).buffer(0.001 + length_m * abs(turn_rad) / 50, quad_segs=2)
+        drift_m = length_m * turn_rad**2 / 24
+        moves.append(Move(verb, end, swept, 1.2 if verb == "back" else 1, drift_m))
+    return Body(model.diameter_m / 2, shapely.LineString(unit * length_m), moves, model.stride_m)

@@ -69,18 +69,19 @@ class Field:
         """No solid is nearer than this."""
         return np.asarray(self._distance_m[self._cells(x_m, y_m)] - self._slack_m - self._spacing_m)
 
-    def room_m(self, x_m: Floats, y_m: Floats) -> Floats:
-        """For each row of points, what is left beyond `keep_m`: rough, but of the right sign."""
-        rooms_m = self._distance_m[self._cells(x_m, y_m)] - self.keep_m
+    def room_m(self, x_m: Floats, y_m: Floats, extra_m: Floats) -> Floats:
+        """For each row, the room beyond `keep_m` and its extra: rough, but of the right sign."""
+        keep_m = np.broadcast_to(self.keep_m + extra_m[:, None], x_m.shape)
+        rooms_m = self._distance_m[self._cells(x_m, y_m)] - keep_m
         hit = rooms_m.min(axis=1, keepdims=True) < -self._slack_m
         doubt = (rooms_m < self._slack_m + self._spacing_m) & ~hit
-        bound_m = self.keep_m + 2 * (self._slack_m + self._spacing_m)
+        bound_m = keep_m.max(initial=0) + 2 * (self._slack_m + self._spacing_m)
         found_m, _ = self._outline.query(
             np.column_stack([x_m[doubt], y_m[doubt]]), distance_upper_bound=bound_m
         )
         # The outline runs on between its points.
         squares = np.minimum(found_m, bound_m) ** 2 - (self._spacing_m / 2) ** 2
-        rooms_m[doubt] = np.sqrt(np.maximum(squares, 0)) - self.keep_m
+        rooms_m[doubt] = np.sqrt(np.maximum(squares, 0)) - keep_m[doubt]
         return np.asarray(rooms_m.min(axis=1))
 
     def _cells(self, x_m: Floats, y_m: Floats) -> NDArray[np.intp]:

@@ -8,9 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-import shapely
-
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded
 from softcrawl._files.maps import MAX_REACH_M, Map, Point
@@ -18,8 +15,8 @@ from softcrawl._files.parts import to_number
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import MAX_STEPS, WAIT, Step, parse_steps
 from softcrawl._files.vine import PAIRS, VineFile
-from softcrawl._planning.bodies import Body, body_of, followed, moved
-from softcrawl._planning.field import Field
+from softcrawl._planning.bodies import Body, body_of, followed, moved, slip_warning
+from softcrawl._planning.reach import failure, field_for, impossibility
 from softcrawl._planning.search import Effort, Found, Goal, Rule, Search, covering_radius_m
 from softcrawl._planning.vine import Grown
 from softcrawl._pose import Pose
@@ -62,7 +59,7 @@ class Plan:
     miss_m: float
     clearance_m: float | None  # the least between the body and the map; None with no map
     strap_limit_kpa: float | None  # a vine's lowest on the way
-    warning: str | None  # that the straps may not hold
+    warning: str | None  # that a vine's straps may not hold, or that a worm will slip
 
 
 def start_of(robot: Robot[Any]) -> Start:
@@ -109,20 +106,24 @@ def plan_route(
     if isinstance(file, VineFile):
         grown = Grown(file, body, pose, start.pairs, start.length_m)
         pose, max_steps = grown.rings[-1], max(vine_plan.tube_modules(file) - len(grown.pairs), 0)
+    elif not body.turns_deg:  # there is nothing to find beyond the goal
+        strides = math.dist((pose.x_m, pose.y_m), goal.point) / body.stride_m
+        max_steps = min(int(strides) + 2, MAX_STEPS)
     distance_m, nearest = map.nearest(moved(body.at_rest, pose))
     if distance_m <= body.radius_m:
         raise InputError(
             f"The robot starts at {pose}, where its body, {body.radius_m * 2e3:.0f} mm wide, "
             f"overlaps {nearest}. Move the robot, or correct the map."
         )
-    # A robot that is already nearer than the clearance may leave, but get no nearer.
-    keep_m = min(covering_radius_m(body.radius_m) + clearance_m, distance_m * 0.995)
-    ground = _field(map, body, pose, goal, max(keep_m, body.radius_m), max_steps)
-    search = Search(body, pose, goal, ground, max_steps, began_s + search_s)
+    # A robot that starts nearer than the clearance owes the rest, which it pays as it leaves.
+    wanted_m = covering_radius_m(body.radius_m) + clearance_m
+    keep_m = min(wanted_m, max(distance_m * 0.995, body.radius_m))
+    ground = field_for(map, body, pose, goal, keep_m, max_steps)
+    search = Search(body, pose, goal, ground, wanted_m - keep_m, max_steps, began_s + search_s)
 
-    reason = _impossibility(search, map)
+    reason = impossibility(search, map, grown is not None)
     found = _find(search, grown.uncrossed if grown else None, _EFFORTS[: 1 if reason else None])
-    limit_kpa = warning = None
+    limit_kpa, warning = None, slip_warning(file)
     if isinstance(file, VineFile) and grown:
 
         def pairs(found: Found) -> list[int]:
@@ -143,7 +144,7 @@ def plan_route(
         steps=", ".join(str(step) for step in steps),
         path=path,
         reached=found.reached,
-        reason=None if found.reached else reason or _failure(search, found, path[-1], search_s),
+        reason=None if found.reached else reason or failure(search, found, path[-1], search_s),
         miss_m=math.dist((path[-1].x_m, path[-1].y_m), goal.point),
         clearance_m=distance_m - body.radius_m if map.solids else None,
         strap_limit_kpa=limit_kpa,
@@ -176,51 +177,11 @@ def _goal(
     return Goal(
         (x_m, y_m),
         heading_deg,
-        _check(
-            "The tolerance", body.tolerance_m if tolerance_m is None else tolerance_m, 0.001, 1, "m"
-        ),
+        body.tolerance_m
+        if tolerance_m is None
+        else _check("The tolerance", tolerance_m, 0.001, 1, "m"),
         _check("The heading's tolerance", tolerance_deg, 0.1, 180, "degrees"),
     )
-
-
-def _field(
-    map: Map, body: Body, start: Pose, goal: Goal, keep_m: float, max_steps: int
-) -> Field | None:
-    """Of as little of the map as holds a way to the goal, since a small field is a fine one."""
-    if not map.solids:
-        return None
-    here = np.array([start.x_m, start.y_m])
-    range_m = max_steps * body.stride_m
-    turning_m = body.stride_m / math.radians(max(body.turns_deg, default=90))
-    edge_m = body.at_rest.length + keep_m + 3 * body.stride_m + 0.1
-    room_m = edge_m + min(4 * turning_m, range_m)
-    ends = np.array([here, np.clip(goal.point, here - range_m, here + range_m)])
-    if map.area is None:
-        drawn = shapely.total_bounds([solid.shape for solid in map.solids]).reshape(2, 2)
-        corners = np.vstack([ends, drawn])
-        low, high = corners.min(axis=0) - room_m, corners.max(axis=0) + room_m
-    else:
-        low, high = np.reshape(map.area.bounds, (2, 2)) + np.array([[-edge_m], [edge_m]])
-    low, high = np.maximum(low, here - range_m - edge_m), np.minimum(high, here + range_m + edge_m)
-    buried = _buried(map, goal, keep_m)
-    pad_m = room_m + max(math.dist(*ends) / 2, 1)
-    while True:
-        window = np.array(
-            [
-                *np.maximum(ends.min(axis=0) - pad_m, low),
-                *np.minimum(ends.max(axis=0) + pad_m, high),
-            ]
-        )
-        ground = Field(map, window, keep_m, (start.x_m, start.y_m), goal.point)
-        if ground.gap_m <= goal.tolerance_m or buried or (window == [*low, *high]).all():
-            return ground
-        pad_m *= 3
-
-
-def _buried(map: Map, goal: Goal, keep_m: float) -> bool:
-    """Whether the solids leave no room anywhere within the goal's tolerance."""
-    discs = shapely.buffer(shapely.Point(goal.point), np.linspace(0.05, 1, 4) * goal.tolerance_m, 4)
-    return all(map.nearest(shapely.Point(p))[0] < keep_m for p in shapely.get_coordinates(discs))
 
 
 def _find(search: Search, rule: Rule | None, efforts: Sequence[Effort]) -> Found:
@@ -231,39 +192,3 @@ def _find(search: Search, rule: Rule | None, efforts: Sequence[Effort]) -> Found
             return search.run(_POLISH, rule, found)
     assert found is not None
     return found
-
-
-def _impossibility(search: Search, map: Map) -> str | None:
-    """Why no search could reach the goal, where that is plain beforehand."""
-    body, goal, ground = search.body, search.goal, search.field
-    width = f"{body.radius_m * 2e3:.0f} mm wide"
-    if ground and _buried(map, goal, ground.keep_m):
-        nearest = map.nearest(shapely.Point(goal.point))[1]
-        return f"The goal is too near {nearest}, or in it, for a body {width} and its clearance."
-    start = np.array([[search.start.x_m], [search.start.y_m]])
-    way_m = math.dist(start[:, 0], goal.point)
-    range_m = search.max_steps * body.stride_m
-    if way_m <= range_m and ground:
-        if ground.gap_m > goal.tolerance_m:
-            return f"Every way to the goal is shut, or too narrow for a body {width}."
-        way_m += 0.9 * ground.detour_m(*start)[0]
-    if way_m - goal.tolerance_m > range_m:
-        limit = "the tube has" if search.max_steps < MAX_STEPS else "a plan has at most"
-        return (
-            f"The way to the goal is at least {way_m:.2f} m, and {limit} {search.max_steps:,} "
-            f"steps left."
-        )
-    return None
-
-
-def _failure(search: Search, found: Found, end: Pose, search_s: float) -> str:
-    goal = search.goal
-    if not search.body.turns_deg:
-        return "This robot cannot steer."
-    near = math.dist((end.x_m, end.y_m), goal.point) <= goal.tolerance_m
-    what = "with that heading" if near else f"within {goal.tolerance_m * 1e3:g} mm of the goal"
-    if time.monotonic() >= search.deadline_s:
-        return (
-            f"No steps that end {what} were found in {search_s:g} s. A longer search may find some."
-        )
-    return f"No steps were found that end {what}: there is too little room, or length, to turn."

@@ -16,19 +16,22 @@ from numpy.typing import NDArray
 from softcrawl._files.maps import Point
 from softcrawl._planning.bodies import Body, Floats, Move
 from softcrawl._planning.field import Field
+from softcrawl._planning.frontier import Indices, Queue, Seen
 from softcrawl._pose import Pose
 
-Indices = NDArray[np.intp]
 # Takes x, y and heading, each by step from the latest back and by candidate. Says which may stand.
 Rule = Callable[[Floats], NDArray[np.bool_]]
 
 # Costs, in straight steps.
 _CHANGE_COST = 0.25  # of one verb for another
 _TIGHT_COST = 1.0  # of a step that only just clears a solid
-_MISS_COST = 2.0  # of ending at the edge of the tolerance
+_MISS_COST = 4.0  # of ending a stride from the goal
+_MARGINAL_COST = 10.0  # of ending at the edge of the tolerance
 _SHORT_COST = 1e7  # of ending outside it
 _COMFORT_M = 0.025  # with this much more room, a step is not tight
-_TABLE_BITS = 22
+
+_MIN_BATCH, _MAX_BATCH = 32, 8192
+_MAX_TRAIL_POSES = 500_000  # that a rule is given at once
 
 
 class Goal(NamedTuple):
@@ -54,7 +57,6 @@ class Effort(NamedTuple):
 class Found(NamedTuple):
     moves: list[Move]
     score: float
-    exhausted: bool = False  # no pose was left to try
 
     @property
     def reached(self) -> bool:
@@ -80,6 +82,7 @@ class Search:
     start: Pose
     goal: Goal
     field: Field | None
+    owed_m: float  # to be kept beyond the field's distance, once the robot is away from its start
     max_steps: int
     deadline_s: float  # by time.monotonic
 
@@ -88,6 +91,7 @@ class Search:
         ends = [(m.end.x_m, m.end.y_m, math.radians(m.end.heading_deg)) for m in moves]
         self._ends = np.array(ends).T
         self._costs = np.array([move.cost for move in moves])
+        self._drifts_m = np.array([move.drift_m for move in moves])
         self._cost_per_m = 1 / (np.hypot(*self._ends[:2]) / self._costs).max()
         self._cost_per_deg = 1 / max((np.degrees(abs(self._ends[2])) / self._costs).max(), 0.01)
         self._covers = [cover(move, self.body.radius_m).T for move in moves]
@@ -97,23 +101,22 @@ class Search:
         """The best that this effort finds, or `best` if that is no worse."""
         count = len(self._costs)
         size = (effort.poses + 10_000) * count
-        poses, costs, bounds = np.empty((3, size)), np.empty(size), np.empty(size)
+        poses, (costs, bounds, drifts_m) = np.empty((2, 3, size))
         parents, verbs, depths = np.empty((3, size), np.intp)
         poses[:, 0] = self.start.x_m, self.start.y_m, math.radians(self.start.heading_deg)
-        costs[0], bounds[0], parents[0], verbs[0], depths[0] = 0, 0, 0, -1, 0
-        seen = _Seen(self.body, effort.cells_per_stride)
-        best = best or Found([], float(self._end_costs(poses[:, :1])[0]))
-        waiting, ranks = np.zeros(min(self.max_steps, 1), np.intp), np.zeros(1)
-        used, expanded, reached_before = 1, 0, best.reached
+        costs[0] = bounds[0] = drifts_m[0] = parents[0] = verbs[0] = depths[0] = 0
+        seen = Seen(self.body, effort.cells_per_stride)
+        best = best or Found([], float(self._end_costs(poses[:, :1], drifts_m[:1])[0]))
+        waiting = Queue()
+        if self.max_steps:
+            waiting.add(np.zeros(1, np.intp), np.zeros(1))
+        used, expanded, deepest, reached_before = 1, 0, 0, best.reached
+        take, least_ahead = _MIN_BATCH, math.inf
 
-        while len(waiting) and expanded < effort.poses and time.monotonic() < self.deadline_s:
-            take = min(max(128, len(waiting) // 40), 8192, len(waiting))
-            order = np.argpartition(ranks, take - 1)
-            batch, waiting, ranks = (
-                waiting[order[:take]],
-                waiting[order[take:]],
-                ranks[order[take:]],
-            )
+        while waiting and expanded < effort.poses and time.monotonic() < self.deadline_s:
+            most = _MAX_TRAIL_POSES // (count * (deepest + 1)) if rule else _MAX_BATCH
+            take = min(take + take // 8, _MAX_BATCH, most)
+            batch = waiting.take(take)
             batch = batch[bounds[batch] < best.score]
             expanded += len(batch)
 
@@ -121,9 +124,10 @@ class Search:
             new = _after(poses[:, parent], self._ends[:, verb])
             changed = (verbs[parent] != verb) & (parent > 0)
             cost = costs[parent] + self._costs[verb] + _CHANGE_COST * changed
-            score = cost + self._end_costs(new)
+            drift_m = drifts_m[parent] + self._drifts_m[verb]
+            score = cost + self._end_costs(new, drift_m)
             keep = np.flatnonzero(seen.lacks(new, cost) | (score < best.score))
-            cost[keep] += self._tight_costs(poses[:, parent[keep]], verb[keep])
+            cost[keep] += self._tight_costs(poses[:, parent[keep]], verb[keep], drift_m[keep])
             keep = keep[np.isfinite(cost[keep])]
             if rule is not None and len(keep):
                 trail = [parent[keep]]
@@ -133,7 +137,7 @@ class Search:
             if not len(keep):
                 continue
 
-            scores = cost[keep] + self._end_costs(new[:, keep])
+            scores = cost[keep] + self._end_costs(new[:, keep], drift_m[keep])
             if scores.min() < best.score - 1e-9:
                 last = keep[scores.argmin()]
                 backwards, node = [verb[last]], parent[last]
@@ -147,21 +151,24 @@ class Search:
             keep = keep[depths[parent[keep]] + 1 < self.max_steps]
             keep = keep[seen.add(new[:, keep], cost[keep])]
             added, ahead = np.arange(used, used + len(keep)), self._estimates(new[:, keep])
-            poses[:, added], costs[added] = new[:, keep], cost[keep]
+            poses[:, added], costs[added], drifts_m[added] = new[:, keep], cost[keep], drift_m[keep]
             parents[added], verbs[added] = parent[keep], verb[keep]
             depths[added], bounds[added] = depths[parent[keep]] + 1, cost[keep] + ahead
-            used += len(keep)
-            waiting = np.concatenate([waiting, added])
-            ranks = np.concatenate([ranks, cost[keep] + effort.greed * ahead])
-        return best._replace(exhausted=not len(waiting))
+            used, deepest = used + len(keep), int(depths[added].max(initial=deepest))
+            waiting.add(added, cost[keep] + effort.greed * ahead)
+            # Small batches follow an open way quickly, and large ones get out of a dead end.
+            if ahead.min(initial=math.inf) < least_ahead - 0.25:
+                take, least_ahead = max(take // 2, _MIN_BATCH), ahead.min()
+        return best
 
-    def _end_costs(self, poses: Floats) -> Floats:
+    def _end_costs(self, poses: Floats, drift_m: Floats) -> Floats:
         miss_m, off_deg = self.goal.errors(poses)
-        miss, off = miss_m / self.goal.tolerance_m, off_deg / self.goal.tolerance_deg
+        strides, off = miss_m / self.body.stride_m, off_deg / self.goal.tolerance_deg
         # The last tenth of the tolerance is left for the robot's own error, if it can be.
-        near = _MISS_COST * (miss + off / 2 + 5 * (miss > 0.9))
-        short = _SHORT_COST + 10 * miss_m / self.body.stride_m + 2 * np.maximum(off - 1, 0)
-        return np.where((miss <= 1) & (off <= 1), near, short)
+        marginal = miss_m + drift_m > 0.9 * self.goal.tolerance_m
+        near = _MISS_COST * strides + off + _MARGINAL_COST * marginal
+        short = _SHORT_COST + 10 * strides + 2 * np.maximum(off - 1, 0)
+        return np.where((miss_m <= self.goal.tolerance_m) & (off <= 1), near, short)
 
     def _estimates(self, poses: Floats) -> Floats:
         aim = self.field.aim if self.field else self.goal.point
@@ -171,51 +178,24 @@ class Search:
         turn_deg = self.goal.errors(poses)[1] - self.goal.tolerance_deg
         return np.asarray(np.maximum(way_m * self._cost_per_m, turn_deg * self._cost_per_deg))
 
-    def _tight_costs(self, poses: Floats, verbs: Indices) -> Floats:
+    def _tight_costs(self, poses: Floats, verbs: Indices, drift_m: Floats) -> Floats:
         """Of each verb from its pose. It is infinite if the body would not get through."""
         costs = np.zeros(len(verbs))
         if (field := self.field) is None:
             return costs
+        away_m = np.hypot(poses[0] - self.start.x_m, poses[1] - self.start.y_m)
+        leeway_m = self._reach_m + 4 * (self.body.stride_m + self.owed_m)
+        extra_m = drift_m + self.owed_m * np.clip(away_m / leeway_m - 0.5, 0, 1)
         clear_m = self._reach_m + field.keep_m + _COMFORT_M
-        near = field.least_distance_m(poses[0], poses[1]) < clear_m
+        near = field.least_distance_m(poses[0], poses[1]) < clear_m + extra_m
         for verb, points in enumerate(self._covers):
             chosen = near & (verbs == verb)
             x_m, y_m = _placed(poses[:, chosen, None], points)
-            room_m = field.room_m(x_m, y_m)
+            room_m = field.room_m(x_m, y_m, extra_m[chosen])
             tight = _TIGHT_COST * np.maximum(1 - room_m / _COMFORT_M, 0)
             costs[chosen] = np.where(room_m < 0, np.inf, tight)
         inset = np.minimum(poses[:2] - field.window[:2, None], field.window[2:, None] - poses[:2])
         return np.where(inset.min(axis=0) < clear_m, np.inf, costs)
-
-
-class _Seen:
-    """The least cost in each cell. It is a hash table that forgets a cell when another collides."""
-
-    def __init__(self, body: Body, cells_per_stride: float) -> None:
-        self._cell_m = body.stride_m / cells_per_stride
-        turn_deg = min([*body.turns_deg, 10]) * 3 / cells_per_stride
-        self._headings = math.ceil(360 / max(turn_deg, 0.25))
-        self._keys = np.zeros(1 << _TABLE_BITS, np.uint64)
-        self._costs = np.zeros(1 << _TABLE_BITS, np.float32)
-
-    def lacks(self, poses: Floats, costs: Floats) -> NDArray[np.bool_]:
-        keys, slots = self._find(poses)
-        return np.asarray((self._keys[slots] != keys) | (costs < self._costs[slots] - 0.1))
-
-    def add(self, poses: Floats, costs: Floats) -> Indices:
-        """Which of them are now the cheapest of their cells."""
-        order = np.argsort(costs, kind="stable")
-        order = order[self.lacks(poses, costs)[order]]
-        keys, slots = self._find(poses[:, order])
-        first = np.unique(keys, return_index=True)[1]
-        self._keys[slots[first]], self._costs[slots[first]] = keys[first], costs[order[first]]
-        return order[first]
-
-    def _find(self, poses: Floats) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-        x, y = np.rint(poses[:2] / self._cell_m).astype(np.int64) + (1 << 23)
-        heading = np.rint(poses[2] / math.tau * self._headings).astype(np.int64) % self._headings
-        keys = (x << 36 ^ y << 12 ^ heading).astype(np.uint64)
-        return keys, keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _TABLE_BITS)
 
 
 def _placed(poses: Floats, points: Floats) -> tuple[Floats, Floats]:
