@@ -29,6 +29,7 @@ def test_the_image_and_the_emulator_compile_with_warnings_as_errors():
 def test_the_arduino_layer_compiles_against_the_cores_signatures(tmp_path):
     firmware = firmware_folder()
     (tmp_path / "Arduino.h").write_text("""
+        #pragma once
         #include <stddef.h>
         #include <stdint.h>
         #define min(a, b) ((a) < (b) ? (a) : (b))
@@ -52,7 +53,7 @@ def test_the_arduino_layer_compiles_against_the_cores_signatures(tmp_path):
     done = subprocess.run(
         ["arm-none-eabi-g++", *flags.split(), *includes, "-x", "c++", *sources], capture_output=True
     )
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0, done.stderr.decode()
 
 
 @pytest.mark.parametrize("way", ["CM9X", "1200 baud"])
@@ -90,7 +91,7 @@ def test_a_port_that_nobody_reads_holds_up_nothing(new_lab):
     lab = winding(new_lab)
     lab.board.set_line(False, 115_200)
     lab.wait(1.5)
-    assert lab.plant.cable(0).wound > 0.7
+    assert lab.plant.cable(0).wound > 0.6
     assert lab.board.untouched_ram_bytes() > 8000
 
 

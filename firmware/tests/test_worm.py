@@ -15,7 +15,7 @@ MODELS = ["mx-64", "mx-64-2", "ax-18a"]
 @pytest.fixture
 def worm_lab(make_lab):
     def make(model="mx-64", **changes):
-        soft = {"sim__stiffness_n_per_cm": 1.0, "sim__preload_n": 2.0} if "ax" in model else {}
+        soft = {"sim__stiffness_n_per_cm": 0.5, "sim__preload_n": 1.5} if "ax" in model else {}
         lab = make_lab("fabricworm", flashed=False, servos__model=model, **QUICK | soft | changes)
         lab.world.bus.tracing = True
         return lab
@@ -36,6 +36,7 @@ def narrow(lab):
 
 
 def stands_still(lab, seconds=0.2):
+    lab.wait(0.15)  # an MX comes back to where it was last read
     before = wound(lab)
     lab.wait(seconds)
     return wound(lab) == pytest.approx(before, abs=0.002)

@@ -40,7 +40,9 @@ def test_robot_files_load(text, tmp_path):
 def test_links(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         headings = re.findall(
-            r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE
+            r"^#+ (.*)",
+            (page.parent / (name or page.name)).read_text(errors="replace"),
+            re.MULTILINE,
         )
         assert anchor in [
             "",

@@ -5,6 +5,7 @@ namespace softcrawl_sim {
 namespace {
 
 constexpr double kFriction = 0.04;
+constexpr double kIdleFriction = 0.1;  // gears are harder to turn from the horn
 constexpr double kLagS = 0.02;
 constexpr double kHeldLagS = 0.006;  // inside its own speed loop
 constexpr double kApproachS = 0.025;
@@ -54,9 +55,10 @@ void VirtualServo::step() {
   const double pull = torque_nm / spec_->stall_nm;
   duty_ = driven ? duty(pull) : 0;
   const double push = duty_ * supply_v / 12 + pull;
-  const bool turns = std::abs(push) > kFriction && !jammed;
-  const double share = turns ? push - std::copysign(kFriction, push) : 0;
-  load_ = driven ? duty_ * supply_v / 12 - share : 0;
+  const double friction = duty_ == 0 ? kIdleFriction : kFriction;
+  const double share =
+      std::abs(push) > friction && !jammed ? push - std::copysign(friction, push) : 0;
+  load_ = duty_ != 0 ? duty_ * supply_v / 12 - share : 0;
 
   const double lag_s = driven && mode() != Mode::kPower ? kHeldLagS : kLagS;
   deg_per_s += (share * 6 * spec_->no_load_rpm * speed_ratio - deg_per_s) * kStepS / lag_s;

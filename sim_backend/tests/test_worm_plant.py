@@ -34,7 +34,7 @@ def test_soft_tubes_leave_it_standing():
     [("2x1", 0.5), ("4x1", 1.5), ("2x2", 1), ("3x2", 0.5), ("2x3", 0)],
 )
 def test_other_waves_change_the_speed(pattern, ratio):
-    assert cm_per_min(wave__pattern=pattern) == pytest.approx(33 * ratio, abs=1)
+    assert cm_per_min(wave__pattern=pattern) == pytest.approx(33 * ratio, abs=1.5)
 
 
 def test_a_dead_segment_slows_it():

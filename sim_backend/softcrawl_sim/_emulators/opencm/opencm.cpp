@@ -79,14 +79,14 @@ class OpenCm {
  private:
   template <uint32_t kBase>
   void map(size_t size) {
-    const uc_cb_mmio_read_t read = [](uc_engine*, uint64_t offset, unsigned bytes, void* self) {
+    const uc_cb_mmio_read_t on_read = [](uc_engine*, uint64_t offset, unsigned bytes, void* self) {
       return uint64_t{static_cast<OpenCm*>(self)->read(kBase + offset, bytes)};
     };
-    const uc_cb_mmio_write_t write = [](uc_engine*, uint64_t offset, unsigned bytes, uint64_t value,
-                                        void* self) {
+    const uc_cb_mmio_write_t on_write = [](uc_engine*, uint64_t offset, unsigned bytes,
+                                           uint64_t value, void* self) {
       static_cast<OpenCm*>(self)->write(kBase + offset, bytes, value);
     };
-    uc_mmio_map(uc_, kBase, size, read, this, write, this);
+    uc_mmio_map(uc_, kBase, size, on_read, this, on_write, this);
   }
 
   uint32_t read(uint32_t address, unsigned size) {

@@ -24,8 +24,8 @@ enum ResetCause : uint32_t {
 
 class Peripherals {
  public:
-  Peripherals(Wires* wires, uint8_t* flash, uint32_t reset_flags)
-      : wires_(wires), flash_(flash), usart(wires->servo_line()), reset_flags(reset_flags) {
+  Peripherals(Wires* wires, uint8_t* flash, uint32_t flags)
+      : wires_(wires), flash_(flash), usart(wires->servo_line()), reset_flags(flags) {
     usb.write(0x40, 0x8600);
   }
 

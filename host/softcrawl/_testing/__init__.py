@@ -1,0 +1,1 @@
+"""The kit for hardware-in-the-loop tests."""
