@@ -21,6 +21,7 @@ STICK = {"centre": (0, 0), "up": (0, -1), "down": (0, 1), "left": (-1, 0), "up-r
 SESSIONS: dict[str, list[Move]] = {
     "vine": [("up", 6.3), ("centre", 1), ("left", 12), ("up-right", 9), ("up", 5.2)],
     "crawler": [("up", 17.5), ("centre", 1), ("left", 10), ("up", 12), ("down", 12.7)],
+    "cmmworm-s": [("up", 30), ("centre", 1), ("left", 25.3)],
 }
 
 

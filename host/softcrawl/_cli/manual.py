@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from softcrawl._cli import console
+from softcrawl._cli import console, run
 from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Robot, Seed, Set, load
 from softcrawl._errors import InputError
 from softcrawl._extras import need
@@ -103,15 +103,15 @@ def drive(
             pad = stack.enter_context(contextlib.closing(Gamepad(directions(loaded.file.verbs()))))
         simulation = Simulation(seed, faults or (), plant)
         driven = open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
-        with Pilot(driven) as pilot, contextlib.suppress(KeyboardInterrupt):
-            drive_by_hand(pilot, pad)
-    source = "simulated" if driven.simulated_pose else "dead-reckoned"
-    lines = [f"Pose ({source}): {pilot.pose}.", *driven._remarks()]
-    if fault := driven.state.fault:
-        lines.append(f"The fault {fault} is latched.")
-    if record is not None:
-        lines.append(f"Recorded to {record}.")
-    console.result("\n".join(lines), **vars(pilot.pose), pose_source=source, fault=fault)
+
+        def by_hand() -> None:
+            with Pilot(driven) as pilot:
+                with contextlib.suppress(KeyboardInterrupt):
+                    drive_by_hand(pilot, pad)
+                if pilot.trouble is not None:
+                    raise pilot.trouble
+
+        run.drive(driven, (), by_hand, record)
 
 
 COMMANDS = (panel, drive)
