@@ -154,6 +154,20 @@ def test_a_worm_is_homed_tuned_and_stopped_as_it_was(tmp_path):
     assert_same_changes(path, again, lambda state: (state["verb"], state["amplitude"]), 4)
 
 
+@pytest.mark.parametrize("loads_pct", [(0, 1.5), (1.5, 0)])
+def test_a_worm_that_homes_for_longer_or_less_makes_the_same_waves(tmp_path, loads_pct):
+    path, (recorded, replaying) = (
+        tmp_path / "a.mcap",
+        ({"homing.taut_load_pct": n} for n in loads_pct),
+    )
+    with softcrawl.connect("cmmworm-s", record=path, settings=recorded) as worm:
+        cut_short(worm, 24, lambda: worm.run("forward 2, left 5"))
+    robot, _ = replayed(path, replaying)
+    assert abs(robot.state.time_s - worm.state.time_s) > 1
+    assert robot.state.travelled == worm.state.travelled
+    assert apart_m(worm, robot) < 0.005
+
+
 def test_a_slower_robot_finishes_each_step_and_keeps_the_waits(tmp_path):
     path = tmp_path / "a.mcap"
     with softcrawl.connect("vine", record=path) as vine:

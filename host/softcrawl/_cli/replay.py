@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from softcrawl._cli.files import RecordingFile
-from softcrawl._cli.options import Faults, Json, On, Plant, Set, load
+from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Set, load
 from softcrawl._cli.run import drive
 
 
@@ -33,6 +33,7 @@ def replay(
         typer.Option(min=0, max=2**32 - 1, help="Seeds the noise. [default: the recording's]"),
     ] = None,
     plant: Plant = None,
+    map: MapFile = None,
     as_json: Json = False,
 ) -> None:
     """Run a recorded session's commands again, with their timing."""
@@ -40,7 +41,7 @@ def replay(
     from softcrawl._link.port import Simulation
     from softcrawl._recording.reader import Recording, is_simulated
     from softcrawl._recording.session import read_session
-    from softcrawl._robots.connecting import open_robot
+    from softcrawl._robots.connecting import open_robot, optional_map
     from softcrawl._robots.replay import Replay
 
     recording = Recording(file)
@@ -50,9 +51,8 @@ def replay(
     loaded = load(robot, overrides) if robot else recording.loaded(parse_overrides(overrides))
     session.check_fits(loaded.file, loaded.source)
     recorded = recording.faults() if is_simulated(on) and not no_faults else []
-    simulation = Simulation(
-        int(recording.facts["seed"]) if seed is None else seed, [*recorded, *(faults or ())], plant
-    )
+    seed = int(recording.facts["seed"]) if seed is None else seed
+    simulation = Simulation(seed, [*recorded, *(faults or ())], plant, optional_map(map))
 
     driven = open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
     again = Replay(driven, session, inject=not no_faults)

@@ -43,7 +43,11 @@ class Finished(NamedTuple):
     """The robot came to rest by itself."""
 
 
-Event = Command | Verb | Finished
+class Entered(NamedTuple):
+    """A wave entered a worm's body."""
+
+
+Event = Command | Verb | Finished | Entered
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class _Reader:
         self._virtual = recording.simulated
         self._connected = self._retrying = False
         self._mode, self._phase = messages.Mode.SAFE.label, IDLE
+        self._waves = 0
         self._following_s: float | None = None  # since when a trajectory runs
 
     def add(self, topic: str, fields: dict[str, Any]) -> None:
@@ -117,6 +122,9 @@ class _Reader:
     def _state(self, state: dict[str, Any]) -> None:
         if state["fault"]:
             self.faults.add(state["fault"])
+        if state.get("waves", 0) > self._waves:
+            self._waves = state["waves"]
+            self.events.append((self.end_s, Entered()))
         if state["mode"] == self._mode and state["phase"] == IDLE != self._phase:
             self.events.append((self.end_s, Finished()))
         elif state["fault"] and self._mode == messages.Mode.HOST.label != state["mode"]:

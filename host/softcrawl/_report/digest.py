@@ -137,6 +137,9 @@ class Digest:
 
 def _describe_step(fields: dict[str, Any]) -> str:
     step = str(Step(fields["verb"], fields["amount"]))
+    if fields["verb"] == "tune":
+        given = (f"{k} {v}" for k, v in fields.items() if k not in ("time_s", "verb", "amount"))
+        return f"tune: {', '.join(given)}"
     if "name" not in fields:
         return step
     if "value" in fields:

@@ -8,10 +8,11 @@ from softcrawl._files.steps import Step
 from softcrawl._protocol import messages
 from softcrawl._protocol.messages import Result
 from softcrawl._protocol.rig import STREAM
-from softcrawl._recording.session import IDLE, VERB, Command, Session, Verb
+from softcrawl._recording.session import IDLE, VERB, Command, Entered, Session, Verb
 from softcrawl._robots.connection import log
 from softcrawl._robots.gait_robot import GaitRobot
 from softcrawl._robots.robot import POLL_S, Robot
+from softcrawl._robots.worm import Worm
 
 # These change a board for good, and move nothing.
 _NEVER = ("store", "zero")
@@ -32,13 +33,16 @@ class Replay:
         self._origin_s = robot._link.port.now_s() - robot._timeline.time_s
         # How far this run is behind the recording: a slower robot finishes each step.
         self._lag_s = max(robot._timeline.time_s - session.events[0][0], 0.0)
-        self._samples_at_command = 0
+        self._samples_at_command = self._waves = 0
         self._said: set[str] = set()  # what has had its warning
 
     def run(self) -> None:
         robot = self._robot
         with robot._acting(VERB):
             for time_s, event in self._session.events:
+                if isinstance(event, Entered):
+                    self._await_wave(time_s)
+                    continue
                 self._wait_until(time_s)
                 if isinstance(event, Command):
                     self._command(event, time_s)
@@ -66,6 +70,17 @@ class Replay:
                 raise RobotError("The button armed the robot during the replay. Start again.")
             self._wait(_FINE_S)
         self._lag_s = max(self._lag_s, robot._timeline.time_s - time_s)
+
+    def _await_wave(self, time_s: float) -> None:
+        """An order replaces the waves that wait, and one worm may home where another need not."""
+        worm = self._robot
+        assert isinstance(worm, Worm)
+        while worm._armed and worm._state.waves == self._waves:
+            if worm._samples > self._samples_at_command and worm._idle():
+                return
+            self._wait(_FINE_S)
+        if worm._state.waves > self._waves:
+            self._waves, self._lag_s = worm._state.waves, worm._timeline.time_s - time_s
 
     def _begin(self, verb: Verb) -> None:
         robot, (step, details) = self._robot, verb
