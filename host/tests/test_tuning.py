@@ -113,8 +113,14 @@ def test_what_a_robot_file_could_not_say_is_refused_unsent(robot, arguments, sai
     assert sent[sent.index("wait") :] == ["wait", "stop"]
 
 
-def test_it_is_recorded_as_a_step(tmp_path):
-    with softcrawl.connect("rig", record=tmp_path / "run.mcap") as rig:
-        rig.tune(slot_s={"wave": 0.25})
-    (step,) = [f for topic, f in Recording(tmp_path / "run.mcap").messages() if topic == "step"]
-    assert (step["verb"], step["slot_s"]) == ("tune", {"wave": 0.25})
+def test_it_is_recorded_as_a_step_and_replayed(cli, tmp_path):
+    with softcrawl.connect("crawler", record=tmp_path / "run.mcap") as crawler:
+        crawler.tune(gaits={"forward": {"c1": ".#......"}})
+        crawler.forward()
+        crawler.tune(slot_s=0.25)
+        crawler.forward()
+    steps = [f for topic, f in Recording(tmp_path / "run.mcap").messages() if topic == "step"]
+    assert (steps[2]["verb"], steps[2]["slot_s"]) == ("tune", 0.25)
+    x_m = cli("replay", "run.mcap", "--json").json["x_m"]
+    assert x_m == pytest.approx(crawler.simulated_pose.x_m, abs=1e-3)
+    assert x_m < 0.1  # two cycles that were not tuned go 0.114 m
