@@ -134,12 +134,12 @@ class Pilot:
         try:
             loop()
         except Exception as error:
-            log.exception("The controls have failed.")
             self.trouble = LinkError(f"The controls have failed ({error!r}). Start them again.")
             self.robot._link.fail(self.trouble)
             with self._changed:
                 self._closing = True
                 self._changed.notify_all()
+            log.exception("The controls have failed.")  # last, since a terminal can block
 
     def _work(self) -> None:
         while True:

@@ -66,11 +66,11 @@ export class Ground {
       }
       for (const rings of obstacles) fill(rings, OBSTACLE, "evenodd");
       if (area) stroke(area, OBSTACLE, 2);
-      if (plan) stroke(plan.path, PLAN, 2, [5, 5]);
-      if (goal) stroke([goal, [goal[0] + 0.1 / scale, goal[1]]], PLAN, 10);
       stroke(this.trail, TRAIL, 1.5);
     }
     for (const [colour, shapes] of Object.entries(scene)) fill(shapes, colour, "nonzero");
+    if (plan) stroke(plan.path, PLAN, 2, [5, 5]);
+    if (goal) stroke([goal, [goal[0] + 0.1 / scale, goal[1]]], PLAN, 10);
     for (const [text, at] of Object.entries(labels)) label(pen, text, ...pixels(at), "center");
   }
 
