@@ -11,7 +11,7 @@ ruff check .
 ruff format --check .
 mypy
 lint-imports
-find firmware sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
+find firmware proofs sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
   -exec clang-format --dry-run --Werror {} +
 python scripts/generate.py --check
 pytest --numprocesses 2 --dist worksteal "$@"

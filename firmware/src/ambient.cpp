@@ -55,10 +55,11 @@ void Ambient::zero() {
   inflated_ = false;
 }
 
-Fault Ambient::check(int32_t absolute_pa, int32_t tolerance_pa) const {
+Fault Ambient::check(int32_t absolute_pa, int32_t tolerance_pa, int32_t trip_pa) const {
   if (ambient_pa_ == 0) return Fault::kNoAmbient;
-  // Nothing but the outside air can take the reading below ambient, or raise an empty chamber's.
   const int32_t gauge_pa = filled_pa(absolute_pa);
+  if (gauge_pa >= trip_pa) return Fault::kOverPressure;  // even if it was never filled on purpose
+  // Nothing but the outside air can take the reading below ambient, or raise an empty chamber's.
   const bool changed = gauge_pa < -tolerance_pa || (gauge_pa > tolerance_pa && !inflated_);
   return changed ? Fault::kAmbientChanged : Fault::kNone;
 }

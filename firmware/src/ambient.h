@@ -36,7 +36,7 @@ class Ambient {
 
   Result can_zero(bool force) const;
   void zero();
-  Fault check(int32_t absolute_pa, int32_t tolerance_pa) const;
+  Fault check(int32_t absolute_pa, int32_t tolerance_pa, int32_t trip_pa) const;
 
  private:
   enum class Trend : uint8_t { kNoMean, kOneMean, kTwoMeans, kSteady, kDrifting };

@@ -62,9 +62,8 @@ Fault Rig::obstacle(uint8_t* channel) const {
     const ChannelSettings& loop = settings_.loops[i];
     Fault fault = sensors_[i].failure();
     if (absolute_pa != 0) {
-      fault = ambient.check(absolute_pa, int32_t{loop.ambient_tolerance} * kPressureUnitPa);
-      const bool over = ambient.filled_pa(absolute_pa) >= int32_t{loop.trip} * kPressureUnitPa;
-      if (fault == Fault::kNone && over) fault = Fault::kOverPressure;
+      fault = ambient.check(absolute_pa, int32_t{loop.ambient_tolerance} * kPressureUnitPa,
+                            int32_t{loop.trip} * kPressureUnitPa);
     }
     *channel = i;
     if (fault != Fault::kNone) return fault;

@@ -46,9 +46,8 @@ void Vine::attach() {
 
 Fault Vine::obstacle() const {
   if (sensor_.absolute_pa() == 0) return sensor_.failure();
-  const Fault fault = ambient_.check(sensor_.absolute_pa(), settings_.ambient_tolerance_pa);
-  if (fault != Fault::kNone) return fault;
-  return gauge_pa() >= settings_.loop.trip_pa ? Fault::kOverPressure : Fault::kNone;
+  return ambient_.check(sensor_.absolute_pa(), settings_.ambient_tolerance_pa,
+                        settings_.loop.trip_pa);
 }
 
 Answer Vine::can_arm(Mode mode) const {

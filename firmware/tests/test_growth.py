@@ -132,7 +132,7 @@ def test_other_numbers_of_pairs_are_refused(lab, pairs):
 @pytest.mark.parametrize("wrap_s", [1, 3, 5, 8, 11])
 def test_the_clock_may_wrap_at_any_point_of_a_turn(new_lab, wrap_s):
     lab = new_lab("sim")
-    lab.board.clock_start_us = 2**32 - wrap_s * 1_000_000
+    lab.board.wrap_clock(wrap_s * 1_000_000)
     lab.board.reset(external=False)
     vine = lab.connect()
     vine.left()

@@ -147,17 +147,7 @@ def test_junk_moves_nothing_and_is_counted(lab):
 def test_with_1_percent_of_bytes_damaged_each_step_runs_once(make_lab):
     lab = make_lab(steering__slight_turn_s=0.05, steering__deflate_s=0, winch__speed_mm_per_s=200,
                    sim__body_fill_c=4e-9)  # fmt: skip
-    noise = random.Random(2)
-
-    def spoil(data):
-        return b"".join(
-            noise.randbytes(noise.randrange(2)) if noise.random() < 0.01 else bytes([byte])
-            for byte in data
-        )
-
-    write, listen = lab.port.write, lab.port.listen
-    lab.port.write = lambda data: write(spoil(data))
-    lab.port.listen = lambda receive: listen(lambda data: receive(spoil(data)))
+    lab.port.simulated_faults()["link-noisy"]()
     vine = lab.connect()
     start = vine.state.time_s, vine._samples + vine.state.lost_samples
     vine.run("slight-left, slight-right, " * 20)

@@ -21,6 +21,11 @@ def winding(new_lab):
     return lab
 
 
+def test_it_fits_the_ram_that_the_robotis_core_leaves():
+    """The core leaves 5,970 bytes, and this image's own buffers take 1,400 more."""
+    assert build_image("worm").static_ram_bytes <= 5970 + 1400 - 200
+
+
 def test_the_image_and_the_emulator_compile_with_warnings_as_errors():
     assert build_image("worm", warnings_as_errors=True).flash_bytes <= 50_176
     assert build_shim("-Wall", "-Wextra", "-Wshadow", "-Werror").stat().st_size > 0
@@ -113,7 +118,7 @@ def test_settings_and_a_fault_outlast_a_reset_and_a_torn_page(new_lab):
 
     # Cut before its last half-word, the newer page does not count.
     page = 0x1F800 + 1024 * (lab.board.flash[PAGES][:1024] == before[:1024])
-    lab.board.flash[page + 514 : page + 516] = b"\xff\xff"
+    lab.board.flash[page + 322 : page + 324] = b"\xff\xff"
     lab.restart()
     worm = lab.connect()
     assert worm._identify().stored_crc == first

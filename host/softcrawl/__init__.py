@@ -1,6 +1,6 @@
 """Drive soft robots on a board, on an emulated board, or in simulation.
 
-The names in `__all__` and `softcrawl.models` are public. Whatever starts with `_` is not.
+The names in `__all__` are public, and so is each module whose name does not start with `_`.
 """
 
 from importlib import import_module

@@ -76,7 +76,7 @@ void bind_bench(nb::module_& m) {
       .def("run_until", &NativeBoard::run_until)
       .def("reset", &NativeBoard::reset, nb::arg("external"))
       .def("hang", &NativeBoard::hang)
-      .def_rw("clock_start_us", &NativeBoard::clock_start_us);
+      .def("wrap_clock", &NativeBoard::wrap_clock);
 }
 
 void bind_sensors(nb::module_& m) {

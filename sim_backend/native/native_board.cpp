@@ -46,7 +46,7 @@ std::function<void()> boot(const std::string& sketch) {
 struct NativeBoard::Running {
   Bench& bench;
   Nanoseconds start;
-  uint32_t clock_start_us;
+  uint32_t clock_start_us = 0;
   Nanoseconds now = 0;
   std::function<void()> pass = {};
 
@@ -102,7 +102,8 @@ struct NativeBoard::Running {
     }
   }
 
-  void start_wave(int pin, Nanoseconds period, Nanoseconds width) {
+  // On a timer that runs free it starts with the next period, and otherwise at once.
+  void start_wave(int pin, Nanoseconds period, Nanoseconds width, bool at_once = false) {
     for (Wave& wave : waves) {
       if (wave.pin == pin && wave.period == period) {
         wave.width = width;
@@ -110,7 +111,8 @@ struct NativeBoard::Running {
       }
     }
     set_pin(pin, bench.driven[pin] == Level::kHigh ? Level::kHigh : Level::kLow);
-    waves.push_back({pin, period, width, now + period - (now - start) % period, kNever});
+    const Nanoseconds wait = at_once ? kStepNs / 10 : period - (now - start) % period;
+    waves.push_back({pin, period, width, now + wait, kNever});
   }
 
   void set_pin(int pin, Level level) {
@@ -134,9 +136,14 @@ NativeBoard::~NativeBoard() = default;
 
 void NativeBoard::reset(bool external) {
   const int boot_ms = !external ? 0 : bench_->servo_line() ? 80 : 1000;
-  running_.reset(new Running{*bench_, now_ + boot_ms * kStepNs, clock_start_us});
+  running_.reset(new Running{*bench_, now_ + boot_ms * kStepNs});
   watchdog_ = kNever;
   for (int pin = 0; pin < kPins; ++pin) bench_->drive_pin(now_, pin, Level::kFloating);
+}
+
+void NativeBoard::wrap_clock(uint32_t after_us) {
+  reset(false);
+  running_->clock_start_us = -after_us;
 }
 
 void NativeBoard::hang() {
@@ -156,7 +163,10 @@ void NativeBoard::run_until(Nanoseconds end) {
     board->move_serial();
     board->move_bus();
     if (!board->pass && now_ >= board->start) board->pass = boot(sketch_);
-    if (board->pass && watchdog_ == kNever) board->pass();
+    if (!board->pass || watchdog_ != kNever) continue;
+    // An OpenCM gets through a whole USB packet of messages in a tick.
+    do board->pass();
+    while (board->line && !board->received.empty());
   }
 }
 
@@ -198,7 +208,7 @@ void servo_pulse(uint8_t pin, uint16_t width_us) {
 }
 
 void wave(uint8_t pin, uint16_t high_us) {
-  if (high_us != 0) board->start_wave(pin, kWavePeriodUs * 1000, high_us * 1000);
+  if (high_us != 0) board->start_wave(pin, kWavePeriodUs * 1000, high_us * 1000, true);
 }
 
 uint8_t servo_frame() {

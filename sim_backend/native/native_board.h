@@ -18,8 +18,8 @@ class NativeBoard {
   void reset(bool external);
   // The program stands still until the watchdog resets the board.
   void hang();
-
-  uint32_t clock_start_us = 0;  // what the board's clock reads after the next reset
+  // Restarts the board with its clock that short of the wrap.
+  void wrap_clock(uint32_t after_us);
 
   struct Running;  // all that a reset forgets
 

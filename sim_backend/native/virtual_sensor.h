@@ -23,7 +23,7 @@ class VirtualSensor {
   bool plugged = true;
   bool frozen = false;
   double noise_pa = 0;   // rms, with no oversampling
-  int wild_samples = 0;  // so many conversions to come are off by wild_pa
+  int wild_samples = 0;  // of so many conversions to come, the last and some others are wild
   double wild_pa = 30000;
 
  protected:
@@ -33,7 +33,9 @@ class VirtualSensor {
     const int sum = (bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24);
     const bool wild = wild_samples > 0;
     wild_samples -= wild;
-    return absolute_pa + noise_pa * (sum - 510) / 147.8 / std::sqrt(oversampling) + wild * wild_pa;
+    constexpr double kShares[] = {1, 0, 0, -1, 0, 0, 0};
+    const double off_pa = wild * wild_pa * kShares[wild_samples % 7];
+    return absolute_pa + noise_pa * (sum - 510) / 147.8 / std::sqrt(oversampling) + off_pa;
   }
 
  private:

@@ -21,3 +21,6 @@ class BareBus:
 
     def hang(self) -> None:
         pass
+
+    def wrap_clock(self, after_us: int) -> None:
+        pass

@@ -66,6 +66,10 @@ class EmulatedOpenCm:
     def hang(self) -> None:
         self._library.opencm_hang(self._chip)
 
+    def wrap_clock(self, after_us: int) -> None:
+        ticks = (_BOOT_NS // 1000 - after_us) // 1000
+        self._library.opencm_set_clock(self._chip, build_worm().address_of("5ticksE"), ticks)
+
     def crash(self) -> None:
         """Jump to where there is no memory."""
         self._library.opencm_crash(self._chip)

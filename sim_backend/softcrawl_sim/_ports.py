@@ -40,15 +40,22 @@ class Board(Protocol):
 
     def hang(self) -> None: ...
 
+    def wrap_clock(self, after_us: int, /) -> None:
+        """Start the clock that short of its wrap. Call it before the board has run."""
+
 
 class VirtualPort(Port):
     """Time passes only in `wait`, as fast as the computer allows."""
 
-    def __init__(self, name: str, world: World, board: Board) -> None:
+    def __init__(self, name: str, world: World, board: Board, seed: int) -> None:
         self.name = name
+        self.seed = seed
         self.world: World = world
         self.board: Board = board
         self.cut = False
+        # What the line does to the bytes each way.
+        self.to_board: Callable[[bytes], bytes] = bytes
+        self.to_host: Callable[[bytes], bytes] = bytes
         self.checks = [world.check]  # each raises once the robot has come to grief
         self._receive: Callable[[bytes], None] = lambda data: None
         self._lock = threading.RLock()
@@ -64,7 +71,7 @@ class VirtualPort(Port):
     def write(self, data: bytes) -> None:
         with self._lock:
             if not self.cut:
-                self.world.bench.write(data)
+                self.world.bench.write(self.to_board(data))
 
     def keep_alive(self, frame: bytes) -> None:
         self._heartbeat = frame
@@ -87,7 +94,7 @@ class VirtualPort(Port):
                 self.board.run_until(self._now_ns)
                 data = self.world.bench.read()
                 if data and not self.cut:
-                    self._receive(data)
+                    self._receive(self.to_host(data))
 
     def close(self) -> None:
         self._heartbeat = b""
@@ -128,7 +135,7 @@ def new_port(
         from softcrawl_sim._uno import EmulatedUno
 
         board = EmulatedUno(world.bench, loaded.file.robot if sketch else None)
-    port = VirtualPort(backend, world, board)
+    port = VirtualPort(backend, world, board, int(simulation.seed))
     _faults.schedule(port, simulation.faults)
     if simulation.plant is not None:
         from softcrawl_sim._own_plant import attach_plant

@@ -23,8 +23,9 @@ class EmulatedUno:
         self._bench = bench  # the chip holds a bare pointer to it
         flash = bytearray(b"\xff" * _FLASH_BYTES)
         _load_hex(_build_bootloader(), flash)
-        if sketch is not None:
-            _load_hex(build_image(sketch).path, flash)
+        self._image = None if sketch is None else build_image(sketch)
+        if self._image is not None:
+            _load_hex(self._image.path, flash)
         wires = ctypes.c_void_p(bench.wires_address())
         self._uno = ctypes.c_void_p(self._library.uno_create(wires, bytes(flash)))
         weakref.finalize(self, self._library.uno_destroy, self._uno).atexit = False
@@ -38,6 +39,11 @@ class EmulatedUno:
 
     def hang(self) -> None:
         self._library.uno_hang(self._uno)
+
+    def wrap_clock(self, after_us: int) -> None:
+        if self._image is not None:
+            address = self._image.address_of("timer0_overflow_count") & 0xFFFF
+            self._library.uno_set_clock(self._uno, address, -after_us // 1024)
 
     def deepest_stack_bytes(self) -> int:
         """Since the first call, which starts the watch."""

@@ -47,6 +47,7 @@ class World:
             "sensor-unplugged": setting(self.sensors[0], "plugged", False),
             "sensor-frozen": setting(self.sensors[0], "frozen", True),
             "sensor-reset": self.sensors[0].restart,
+            "sensor-wild": setting(self.sensors[0], "wild_samples", 2**30),
             "i2c-stuck": setting(self.bench, "bus_stuck", True),
         }
 

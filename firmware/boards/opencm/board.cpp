@@ -12,7 +12,7 @@ constexpr uint32_t kTickReload = 1000 * kCyclesPerUs - 1;
 constexpr uint32_t kUnpluggedMs = 200;  // so that the host sees the bootloader's port go
 
 volatile uint32_t ticks;
-uint32_t woken_at;
+uint32_t begun_at, woken_at;
 bool usb_begun;
 
 void await(uint32_t address, uint32_t mask, uint32_t value) {
@@ -66,6 +66,7 @@ void begin() {
   reg(chip::kTickLoad) = kTickReload;
   reg(chip::kTickVal) = 0;
   reg(chip::kTickCtrl) = 7;
+  begun_at = ticks;
   asm volatile("cpsie i" ::: "memory");
 }
 
@@ -81,7 +82,7 @@ uint32_t now_us() {
 
 void end_of_pass(bool may_sleep) {
   chip::feed_watchdog();
-  if (!usb_begun && ticks >= kUnpluggedMs) {
+  if (!usb_begun && ticks - begun_at >= kUnpluggedMs) {
     opencm::begin_usb();
     usb_begun = true;
   }

@@ -1,7 +1,7 @@
 // The chip's USB block: endpoint registers, in which some bits toggle, and its packet memory.
 #pragma once
 
-#include "chip.h"
+#include "stm32f103.h"
 
 namespace softcrawl {
 namespace opencm {

@@ -3,16 +3,16 @@
 // mid-write leaves the other page as the newest. Users' boards hold this layout.
 #include <string.h>
 
-#include "chip.h"
 #include "hardware.h"
 #include "journal.h"
+#include "stm32f103.h"
 
 namespace softcrawl {
 namespace {
 
 using chip::reg;
 
-constexpr uint16_t kBytes = 512;
+constexpr uint16_t kBytes = 320;
 static_assert(kWormFaultPlace.address + kWormFaultPlace.slot_count * kWormFaultPlace.slot_bytes <=
                   kBytes,
               "too large");

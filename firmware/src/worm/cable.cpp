@@ -18,7 +18,8 @@ constexpr float kJumpDeg = 180;  // more than it can turn before it counts as si
 constexpr float kOverWoundShare = 0.1f;
 // A wheel eases into its goal over this long, a few times its motor's lag, so as not to overshoot.
 constexpr float kEaseS = 0.08f;
-constexpr float kArrivedDeg = 0.45f;
+// It starts again only from further off, or it would hunt.
+constexpr float kArrivedDeg = 0.45f, kStrayedDeg = 2;
 
 }  // namespace
 
@@ -86,7 +87,7 @@ void Cable::take_over(uint32_t raw_position, uint32_t now_us) {
   lost_ = false;
   errors_ = 0;
   stop();
-  load_.start(now_us, kOverloadUs);
+  eased_us_ = now_us;
 }
 
 void Cable::forget() {
@@ -98,12 +99,13 @@ void Cable::forget() {
 void Cable::move_to(float angle_deg, uint32_t now_us, uint32_t span_us) {
   // A cable that is late for a goal which stands keeps its speed.
   if (moving_ && angle_deg == goal_deg_) return;
-  if (!moving_) progress_.start(now_us, kStallUs);
+  if (!moving_) turned_us_ = now_us;
   goal_deg_ = angle_deg;
   moving_ = true;
+  arrived_ = false;
   deg_per_s_ = magnitude(left_deg()) * 1e6f / span_us;
   due_us_ = now_us + span_us;
-  on_its_way_.start(now_us, span_us);
+  due_ = false;
 }
 
 void Cable::stop() {
@@ -115,13 +117,15 @@ void Cable::stop() {
 void Cable::put_drive(Packet* packet, uint32_t now_us) {
   const ControlTable& table = *table_;
   packet->put(id_, 1);
+  due_ |= reached(now_us, due_us_);
   if (table.wheel) {
     wheel_.advance(table.no_load_deg_per_s, now_us);
     spool_deg_ = wheel_.angle_deg();
-    const float left_s = on_its_way_.running(now_us) ? (due_us_ - now_us) * 1e-6f : 0;
+    const float left_s = due_ ? 0 : (due_us_ - now_us) * 1e-6f;
     // Over a slow line the orders come seldom, so it must ease in over longer.
     const float over_s = clamped(left_s, kEaseS + hw::bus_latency_us() * 2e-6f, 1e3f);
-    const bool still = !moving_ || magnitude(left_deg()) < kArrivedDeg;
+    arrived_ = magnitude(left_deg()) < (arrived_ ? kStrayedDeg : kArrivedDeg);
+    const bool still = !moving_ || arrived_;
     const float power =
         wheel_.drive(still ? 0 : sense_ * left_deg() / (over_s * table.no_load_deg_per_s));
     packet->put(rounded(magnitude(power) * 1023) | (power < 0 ? kClockwiseBit : 0), 2);
@@ -155,20 +159,20 @@ Fault Cable::check(const WormSettings& settings, uint32_t now_us) {
   if (errors_ & kVoltage) return Fault::kServoVoltage;
   if (errors_ & kBroken) return Fault::kServoBroken;
 
-  if (magnitude(load_permille_) < settings.max_load_permille) load_.start(now_us, kOverloadUs);
-  if (errors_ & kOverload || !load_.running(now_us)) return Fault::kServoOverload;
+  if (magnitude(load_permille_) < settings.max_load_permille) eased_us_ = now_us;
+  if (errors_ & kOverload || now_us - eased_us_ >= kOverloadUs) return Fault::kServoOverload;
 
   if (homed_ && angle_deg() > settings.stroke_ddeg * 0.1f * (1 + kOverWoundShare)) {
     homed_ = false;
     return Fault::kOverWound;
   }
-  const bool creeping = deg_per_s_ < 20 && on_its_way_.running(now_us);
-  const bool progress = magnitude(angle_deg() - progress_deg_) > 0.5f;
+  const bool creeping = deg_per_s_ < 20 && !due_;
+  const bool progress = magnitude(angle_deg() - turned_deg_) > 0.5f;
   if (progress || creeping || magnitude(left_deg()) < 5 || !moving_) {
-    progress_deg_ = angle_deg();
-    progress_.start(now_us, kStallUs);
+    turned_deg_ = angle_deg();
+    turned_us_ = now_us;
   }
-  return progress_.running(now_us) ? Fault::kNone : Fault::kServoStalled;
+  return now_us - turned_us_ < kStallUs ? Fault::kNone : Fault::kServoStalled;
 }
 
 ServoReading Cable::reading() const {

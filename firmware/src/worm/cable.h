@@ -53,34 +53,38 @@ class Cable {
   float position_deg(uint32_t raw) const;
   void follow(uint32_t raw_position, uint32_t now_us);
 
+  // In an order that wastes no RAM: there are 32 of these, and the ROBOTIS core leaves little.
   const ControlTable* table_ = nullptr;
   uint8_t id_ = 0;
   int8_t sense_ = 1;
 
-  uint32_t heard_us_ = 0;
-  uint8_t misses_ = 0;
-  bool silent_ = false;
-  bool asks_cause_ = false;
-  uint8_t errors_ = 0;  // in the bits that both protocols share
   int16_t load_permille_ = 0;
   uint8_t voltage_dv_ = 0;
   uint8_t temperature_c_ = 0;
+  uint8_t errors_ = 0;  // in the bits that both protocols share
+  uint8_t misses_ = 0;
+  bool silent_ = false;
+  bool asks_cause_ = false;
 
-  Wheel wheel_;
-  float spool_deg_ = 0;  // counter-clockwise
-  float slack_deg_ = 0;
   bool ready_ = false;
   bool homed_ = false;
   bool lost_ = false;
-
   bool moving_ = false;
+  bool arrived_ = false;
+  bool due_ = true;  // the time for its move is up
+
+  uint32_t heard_us_ = 0;
+  Wheel wheel_;
+  float spool_deg_ = 0;  // counter-clockwise
+  float slack_deg_ = 0;
   float goal_deg_ = 0;
   float deg_per_s_ = 0;
   uint32_t due_us_ = 0;
-  Timer on_its_way_;
-  float progress_deg_ = 0;
-  Timer progress_;
-  Timer load_;
+
+  // When it was last seen to turn, and with a load that is allowed.
+  float turned_deg_ = 0;
+  uint32_t turned_us_ = 0;
+  uint32_t eased_us_ = 0;
 };
 
 }  // namespace softcrawl

@@ -22,7 +22,7 @@ void Homing::start(Cable* cable, uint32_t now_us) {
 void Homing::begin(Leg leg, float by_deg, Cable* cable, uint32_t now_us) {
   leg_ = leg;
   leg_start_deg_ = cable->angle_deg();
-  load_ = Mean();
+  mean_load_ = loads_ = 0;
   taut_readings_ = 0;
   cable->move_to(leg_start_deg_ + by_deg, now_us, 1000 + magnitude(by_deg) * (1e6f / kDegPerS));
 }
@@ -33,15 +33,15 @@ bool Homing::update(Cable* cable, const WormSettings& settings, uint32_t now_us)
   const float back_deg = start_deg_ - cable->angle_deg();
   switch (leg_) {
     case Leg::kOut:
-      if (gone_deg > kStretchDeg) load_.add(cable->load_permille());
+      if (gone_deg > kStretchDeg) note_load(*cable);
       if (!there) return true;
-      out_load_ = load_.get();
+      out_load_ = mean_load_;
       begin(Leg::kIn, kStretchDeg, cable, now_us);
       return true;
     case Leg::kIn:
-      if (gone_deg > kSettleDeg) load_.add(cable->load_permille());
+      if (gone_deg > kSettleDeg) note_load(*cable);
       if (!there) return true;
-      if ((out_load_ + load_.get()) / 2 < settings.taut_permille) {
+      if ((out_load_ + mean_load_) / 2 < settings.taut_permille) {
         begin(Leg::kClear, -kStretchDeg - kBaselineDeg, cable, now_us);
       } else if (back_deg < settings.stroke_ddeg * 0.125f + kStretchDeg) {
         begin(Leg::kOut, -2 * kStretchDeg, cable, now_us);
@@ -65,8 +65,8 @@ bool Homing::update(Cable* cable, const WormSettings& settings, uint32_t now_us)
 
 void Homing::seek(Cable* cable, const WormSettings& settings) {
   if (cable->angle_deg() - leg_start_deg_ < kBaselineDeg - kThereDeg) {
-    load_.add(cable->load_permille());
-  } else if (cable->load_permille() < load_.get() + settings.taut_permille) {
+    note_load(*cable);
+  } else if (cable->load_permille() < mean_load_ + settings.taut_permille) {
     taut_readings_ = 0;
   } else {
     if (taut_readings_ == 0) taut_deg_ = cable->angle_deg();

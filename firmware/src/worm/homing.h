@@ -17,29 +17,22 @@ class Homing {
  private:
   enum class Leg : uint8_t { kOut, kIn, kClear, kSeek, kGiveUp };
 
-  class Mean {
-   public:
-    void add(int16_t value) {
-      sum_ += value;
-      ++count_;
-    }
-    float get() const { return count_ == 0 ? 0 : static_cast<float>(sum_) / count_; }
-
-   private:
-    int32_t sum_ = 0;
-    uint16_t count_ = 0;
-  };
-
+  void note_load(const Cable& cable) {
+    mean_load_ += (cable.load_permille() - mean_load_) / ++loads_;
+  }
   void begin(Leg leg, float by_deg, Cable* cable, uint32_t now_us);
   void seek(Cable* cable, const WormSettings& settings);
 
   Leg leg_ = Leg::kOut;
+  uint8_t taut_readings_ = 0;
+  uint16_t loads_ = 0;
+  float mean_load_ = 0;
   float start_deg_ = 0;
   float leg_start_deg_ = 0;
-  Mean load_;
-  float out_load_ = 0;
-  uint8_t taut_readings_ = 0;
-  float taut_deg_ = 0;
+  union {
+    float out_load_ = 0;  // while winding in again
+    float taut_deg_;      // while seeking
+  };
 };
 
 }  // namespace softcrawl

@@ -63,7 +63,7 @@ class Servos {
 
   bool passing_ = false;
   uint32_t passed_baud_ = 0;
-  uint8_t passed_[kMaxFrameBytes] = {};
+  uint8_t passed_[kMaxFrameBytes * 3 / 4] = {};
   uint8_t passed_size_ = 0;
 };
 

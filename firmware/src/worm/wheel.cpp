@@ -37,7 +37,7 @@ bool Wheel::see(uint16_t ticks, float deg_per_tick) {
   const bool plausible = ticks > 1 && ticks < 1022;
   const bool locked = locked_;
   const bool counts =
-      locked ? believable(plausible ? error_deg : 180) : plausible && lock_on(read_deg);
+      locked ? believable(plausible ? error_deg : 180) : lock_on(plausible, read_deg);
   if (counts && locked) correct(error_deg);
   read_at_deg_ = angle_deg_;
 
@@ -73,11 +73,13 @@ void Wheel::correct(float error_deg) {
   drag_[power_ < 0] = clamped(drag_[power_ < 0] - kDragPerDeg * gain_deg, -0.25f, 0.6f);
 }
 
-// A reading is true if those after it move as the wheel should.
-bool Wheel::lock_on(float read_deg) {
+// A reading is true if all those after it move as the wheel should.
+bool Wheel::lock_on(bool plausible, float read_deg) {
   const float moved_deg = magnitude(angle_deg_ - tried_deg_);
-  const bool follows = magnitude(wrapped(read_deg - offset_deg_ - angle_deg_)) < 2 + moved_deg / 2;
-  locked_ = follows && moved_deg > 12;
+  const bool follows =
+      plausible && magnitude(wrapped(read_deg - offset_deg_ - angle_deg_)) < 2 + moved_deg / 2;
+  doubts_ = !follows ? 0 : doubts_ < kRecurrences ? doubts_ + 1 : doubts_;
+  locked_ = doubts_ == kRecurrences && moved_deg > 12;
   if (locked_ || !follows) {
     offset_deg_ = read_deg - angle_deg_;
     tried_deg_ = angle_deg_;

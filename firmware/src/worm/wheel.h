@@ -22,7 +22,7 @@ class Wheel {
   float angle_deg() const { return angle_deg_; }
 
  private:
-  bool lock_on(float read_deg);
+  bool lock_on(bool plausible, float read_deg);
   bool believable(float error_deg);
   void correct(float error_deg);
 

@@ -54,6 +54,7 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
         to_hex = ["-O", "ihex", "-R", ".eeprom", "image.elf", "image.hex"]
         run_tool([find_program("avr-objcopy"), *to_hex], folder)
         (folder / "size").write_text(run_tool([find_program("avr-size"), "image.elf"], folder))
+        (folder / "symbols").write_text(run_tool([find_program("avr-nm"), "image.elf"], folder))
         for name in objects:
             (folder / name).unlink()
 

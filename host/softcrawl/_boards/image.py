@@ -14,6 +14,11 @@ class Image:
     flash_limit_bytes: int
     ram_limit_bytes: int
 
+    def address_of(self, variable: str) -> int:
+        """From the linker's symbols, whose names may be mangled."""
+        lines = map(str.split, self.path.with_name("symbols").read_text().splitlines())
+        return next(int(line[0], 16) for line in lines if variable in line[-1] and line[1] in "bB")
+
 
 def firmware_folder() -> Path:
     package = Path(__file__).resolve().parents[1]

@@ -34,7 +34,8 @@ def build_worm(*, warnings_as_errors: bool = False) -> Image:
         link = ["-T", board / "opencm.ld", "-x", "c++", sketch, "-x", "none", *inputs]
         run_tool([compiler, *flags, *map(str, link), "-o", "image.elf"], folder)
         run_tool([find_arm_program("objcopy"), "-O", "binary", "image.elf", "image.bin"], folder)
-        (folder / "size").write_text(run_tool([find_arm_program("size"), "image.elf"], folder))
+        for name, tool in (("size", "size"), ("symbols", "nm")):
+            (folder / name).write_text(run_tool([find_arm_program(tool), "image.elf"], folder))
 
     read = sorted(path for folder in (firmware / "src", *own) for path in folder.glob("*.*"))
     built = cached(

@@ -163,13 +163,19 @@ class Link:
             elif self._opened:
                 text = (
                     f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
-                    "supply that dips when a valve or a motor starts, and connect again."
+                    "supply that dips when a valve or a motor starts, or for noise that hangs it, "
+                    "and connect again."
                 )
                 self.fail(LinkError(text, BOARD_RESET))
 
     def _take_ack(self, body: bytes) -> None:
         header = body[: messages.HEADER.struct.size]
-        if len(body) == messages.ACK.struct.size and header in self._awaited:
+        whole = len(body) == messages.ACK.struct.size
+        if (
+            whole
+            and header in self._awaited
+            and messages.ACK.knows(messages.ACK.struct.unpack(body))
+        ):
             self._awaited[header] = Answer(Result(body[-2]), Fault(body[-1]))
 
     def _take_identity(self, body: bytes) -> None:

@@ -8,9 +8,9 @@ from softcrawl._files.layout import Layout
 from softcrawl._panel.view import Json, Knob, Plot, Reading, View, by_name
 from softcrawl._pose import Pose
 from softcrawl._protocol.rig import OutputKind
-from softcrawl._report.crawler import RELAYS
 from softcrawl._report.film import Scene
 from softcrawl._robots.gait_state import RigState
+from softcrawl._wiring.parts import RELAYS
 
 
 class RigView(View):

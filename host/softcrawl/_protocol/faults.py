@@ -50,8 +50,8 @@ REMEDIES = {
     Fault.BUTTON: "Check that the robot is free to move and that the button is not stuck.",
     Fault.OUTPUT_TIMEOUT: "Switch it off sooner, or raise its max_on_s.",
     Fault.OVER_PRESSURE: (
-        "Shut off the air. Look for a valve stuck open or a squeezed chamber, "
-        "and lower the supply pressure if the loop overshoots."
+        "Shut off the air now: if a valve is stuck open, only a relief valve can help. Look also "
+        "for a squeezed chamber, and lower the supply pressure if the loop overshoots."
     ),
     Fault.FILL_TIMEOUT: (
         "Look for a leak or a weak supply. A large chamber may need a longer limit."

@@ -43,15 +43,16 @@ class Record:
         self.fields = fields
         leaves = list(self._leaves())
         self.names = tuple(name for name, _ in leaves)
-        self.struct = struct.Struct("<" + "".join(code for _, code in leaves))
+        codes = (_STRUCT_CODES[kind] if isinstance(kind, str) else "B" for _, kind in leaves)
+        self.struct = struct.Struct("<" + "".join(codes))
 
-    def _leaves(self) -> Iterator[tuple[str, str]]:
+    def _leaves(self) -> Iterator[tuple[str, str | type[Code]]]:
         for field in self.fields:
             for name in [f"{field.name}.{n}" for n in range(field.length)] or [field.name]:
                 if isinstance(field.kind, Record):
-                    yield from ((f"{name}.{inner}", code) for inner, code in field.kind._leaves())
+                    yield from ((f"{name}.{inner}", kind) for inner, kind in field.kind._leaves())
                 else:
-                    yield name, _STRUCT_CODES[field.kind] if isinstance(field.kind, str) else "B"
+                    yield name, field.kind
 
     def pack(self, values: Mapping[str, Any]) -> bytes:
         """Encode nested values by field name. An array that is short is filled with zeros."""
@@ -77,6 +78,18 @@ class Message(Record):
         super().__init__(name, meaning, *fields)
         self.id = id
         self.tail = tail  # what any bytes after the fields are; empty if none may follow
+        self._codes = [
+            (index, frozenset(kind))
+            for index, (_, kind) in enumerate(self._leaves())
+            if not isinstance(kind, str)
+        ]
+
+    def knows(self, values: tuple[int, ...]) -> bool:
+        """Whether each code is a declared one. One damaged frame in 65,536 passes its CRC."""
+        for index, known in self._codes:  # noqa: SIM110 (this runs for every sample)
+            if values[index] not in known:
+                return False
+        return True
 
     def matches(self, payload: bytes) -> bool:
         """Whether a payload from the board is this message, whole."""

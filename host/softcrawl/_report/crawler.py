@@ -11,7 +11,6 @@ from softcrawl._report.rig import RigReport
 from softcrawl._report.robot import Section, Signal, State
 from softcrawl._report.traces import Envelope, Thinned
 from softcrawl._robots.crawler_ledger import CrawlerLedger
-from softcrawl._wiring.parts import RELAYS as RELAYS
 from softcrawl.models.crawler import CUPS
 
 _ARC_POINTS = 6

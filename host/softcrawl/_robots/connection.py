@@ -70,6 +70,9 @@ class Connection(ABC, Generic[StateT]):
         """Another remedy for a port on which no firmware answers."""
         return ""
 
+    def _watch(self) -> None:
+        """Called twice a second, whatever the script is doing."""
+
     def _take_other(self, payload: bytes) -> None:
         """Telemetry that is neither a sample nor the health."""
 
@@ -190,7 +193,7 @@ class Connection(ABC, Generic[StateT]):
     def _take_telemetry(self, payload: bytes) -> None:
         if self._sample.matches(payload):
             values = self._sample.struct.unpack_from(payload, 1)
-            if self._timeline.add(values[0], values[1]):
+            if self._sample.knows(values) and self._timeline.add(values[0], values[1]):
                 self._mode, self._fault, self._saving = values[2:5]
                 self._values = values
                 self._state = self._decode(values)
@@ -201,6 +204,7 @@ class Connection(ABC, Generic[StateT]):
             self._health = messages.HEALTH.unpack(payload[1:])
             self._record("health", self._health)
             self._record_pose()
+            self._watch()
         else:
             self._take_other(payload)
 

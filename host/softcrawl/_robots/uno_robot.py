@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from softcrawl._errors import RobotError
 from softcrawl._protocol import messages
+from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Result
-from softcrawl._robots.connection import SETTLE_S, StateT
+from softcrawl._robots.connection import SETTLE_S, StateT, log
 from softcrawl._robots.robot import Robot
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 class UnoRobot(Robot[StateT]):
     _firmata: "FirmataBoard | None" = None
+    _over_pressure = False
 
     @property
     def firmata(self) -> "FirmataBoard":
@@ -55,6 +57,13 @@ class UnoRobot(Robot[StateT]):
     @abstractmethod
     def _reading(self) -> str:
         """What the sensors read, for a message."""
+
+    def _watch(self) -> None:
+        """A valve can stick open while disarmed, when the board has nothing to stop."""
+        over = bool(self._values) and self._field("obstacle") == Fault.OVER_PRESSURE
+        if over and not (self._over_pressure or self._armed or self._fault):
+            log.warning("%s", self._fault_error(Fault.OVER_PRESSURE, latched=False))
+        self._over_pressure = over
 
     def _leave(self) -> None:
         super()._leave()

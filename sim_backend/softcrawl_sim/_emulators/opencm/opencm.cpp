@@ -13,6 +13,7 @@ constexpr Nanoseconds kNsPerCodeByte = 10;  // assumed: about two cycles to an i
 constexpr Nanoseconds kExceptionNs = 170;   // twelve cycles in, and as many out
 constexpr uint32_t kRamStart = 0x20000000, kRamBytes = 0x5000;
 constexpr uint32_t kWritableStart = kFlashBytes - 0x1000;  // holds the settings pages
+constexpr uint32_t kTickControl = 0xE000E010;
 constexpr int kHardFault = 3;
 
 class OpenCm {
@@ -75,6 +76,7 @@ class OpenCm {
 
   UsbHost host;
   bool stuck = false;
+  uint32_t clock_address = 0, clock_value = 0;  // a word to set when SysTick starts
 
  private:
   template <uint32_t kBase>
@@ -101,6 +103,9 @@ class OpenCm {
     if (now_ >= due_) catch_up();
     now_ += address < kRamStart ? chip_->program(address - kFlashStart, size, value)
                                 : chip_->write(now_, address, value);
+    if (address == kTickControl && value != 0 && clock_address != 0) {
+      std::memcpy(&ram_[std::exchange(clock_address, 0) - kRamStart], &clock_value, 4);
+    }
     due_ = now_;  // it may have raised an interrupt
   }
 
@@ -226,6 +231,10 @@ void opencm_call(OpenCm* board, Nanoseconds now, uint32_t flags) { board->call(n
 uint32_t opencm_run_until(OpenCm* board, Nanoseconds end) { return board->run_until(end); }
 Nanoseconds opencm_now(OpenCm* board) { return board->now(); }
 void opencm_set_line(OpenCm* board, bool open, uint32_t baud) { board->host.set_line(open, baud); }
+void opencm_set_clock(OpenCm* board, uint32_t address, uint32_t value) {
+  board->clock_address = address;
+  board->clock_value = value;
+}
 void opencm_hang(OpenCm* board) { board->stuck = true; }
 void opencm_crash(OpenCm* board) { board->crash(); }
 int opencm_untouched_ram(OpenCm* board) { return board->untouched_ram_bytes(); }

@@ -32,6 +32,7 @@ class Uno {
     schedule();
     while (avr->cycle < end_cycle_) {
       if (watch_stack_) sample_stack();
+      if (clock_address_ != 0) preset_clock();
       avr->run(avr);
       if (avr->state != cpu_Running && avr->state != cpu_Sleeping) return false;
     }
@@ -48,6 +49,12 @@ class Uno {
     avr->state = cpu_Running;
   }
 
+  // The word at that address is set once start-up has cleared the RAM and started timer 0.
+  void set_clock(int address, uint32_t value) {
+    clock_address_ = address;
+    clock_value_ = value;
+  }
+
   // The first call begins watching, which makes the emulation slower.
   int lowest_stack() {
     watch_stack_ = true;
@@ -57,6 +64,7 @@ class Uno {
  private:
   static constexpr int kBootloader = 0x7E00;
   static constexpr int kResetCause = 0x54;
+  static constexpr int kTimer0Control = 0x45;
 
   struct ResetHook {
     avr_io_t io;
@@ -71,7 +79,7 @@ class Uno {
 
   void schedule() {
     avr_t* avr = chip_.avr;
-    avr->run_cycle_limit = watch_stack_ ? 1 : 1000;
+    avr->run_cycle_limit = watch_stack_ || clock_address_ != 0 ? 1 : 1000;
     uart_.start_receiving();
     // A sleeping chip skips to its next timer, so there must be one at the end.
     if (end_cycle_ > avr->cycle) avr_cycle_timer_register(avr, end_cycle_ - avr->cycle, stop, this);
@@ -82,6 +90,12 @@ class Uno {
     avr_cycle_timer_register(
         avr, 1, [](avr_t*, avr_cycle_count_t, void*) -> avr_cycle_count_t { return 0; }, param);
     return 0;
+  }
+
+  void preset_clock() {
+    if (chip_.reg(kTimer0Control) == 0) return;
+    std::memcpy(chip_.avr->data + clock_address_, &clock_value_, sizeof(clock_value_));
+    clock_address_ = 0;
   }
 
   void sample_stack() {
@@ -101,6 +115,8 @@ class Uno {
   Twi twi_{&chip_};
   Eeprom eeprom_{&chip_};
   avr_cycle_count_t end_cycle_ = 0;
+  int clock_address_ = 0;
+  uint32_t clock_value_ = 0;
   bool watch_stack_ = false;
   bool half_written_ = false;
   int lowest_stack_ = 0xFFFF;
@@ -116,5 +132,6 @@ void uno_destroy(Uno* uno) { delete uno; }
 void uno_reset(Uno* uno, int external) { uno->reset(external); }
 int uno_run_until(Uno* uno, int64_t end_ns) { return uno->run_until(end_ns); }
 void uno_hang(Uno* uno) { uno->hang(); }
+void uno_set_clock(Uno* uno, int address, uint32_t value) { uno->set_clock(address, value); }
 int uno_lowest_stack(Uno* uno) { return uno->lowest_stack(); }
 }

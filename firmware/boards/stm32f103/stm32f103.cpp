@@ -1,5 +1,5 @@
 // What both of the OpenCM9.04's board layers do alike: its button, LED and watchdog.
-#include "chip.h"
+#include "stm32f103.h"
 
 #include "hardware.h"
 #include "messages.h"

@@ -1,0 +1,123 @@
+"""A seeded share of each proof, and that each can fail."""
+
+import pytest
+
+import softcrawl
+from proofs import differential, fuzz, noisy_link, random_runs
+from softcrawl_sim._faults import available
+
+
+@pytest.mark.parametrize("first", range(0, 120, 40))
+def test_random_runs(first):
+    outcomes = [random_runs.run(seed) for seed in range(first, first + 40)]
+    assert [each for each in outcomes if each.failures] == []
+    assert len({each.reported for each in outcomes}) > 5
+
+
+def test_the_judge_sees_a_harm_that_is_not_excused(monkeypatch):
+    monkeypatch.setattr(random_runs, "UNSURVIVABLE", {})
+    monkeypatch.setattr(random_runs, "available", lambda port: ["valve-stuck-open"])
+    monkeypatch.setattr("random.Random.sample", lambda self, names, count: names[:1])
+    assert random_runs.run(0).failures == ["over-pressure"]
+
+
+@pytest.mark.parametrize(("backend", "commands"), [("sim", 300), ("emu", 60)])
+def test_each_command_runs_once_over_a_noisy_line(backend, commands):
+    tally = noisy_link.run(commands, backend=backend)
+    assert tally.ran == tally.sent
+    assert tally.damaged_frames > commands / 10
+
+
+@pytest.mark.parametrize("seed", range(len(differential.KINDS)), ids=differential.KINDS)
+def test_the_image_does_what_the_native_core_does(seed):
+    difference = differential.compare(seed)
+    assert difference.problems == []
+    assert difference.events > 10
+
+
+def test_the_firmwares_parsers_under_the_sanitizers():
+    """One test, so that two workers do not both build the fuzzer."""
+    counts = {fuzz.STATUSES: 50_000} | dict.fromkeys(fuzz.CASES, 6000)
+    assert [
+        said for case, count in counts.items() if (said := fuzz.fuzz_firmware(case, count))
+    ] == []
+
+
+@pytest.mark.parametrize("case", fuzz.CASES)
+def test_the_hosts_decoder(case):
+    assert fuzz.fuzz_host(case, 4000) == 0
+
+
+ENDINGS = {
+    "link-cut": "link-lost",
+    "link-silent": "link-lost",
+    "host-killed": "link-lost",
+    "link-noisy": None,
+    "link-duplicating": None,
+    "board-reset": "board-reset",
+    "board-hung": "board-reset",
+    "clock-wrap": None,
+    "button": "button",
+}
+OF_THE_VINE = {
+    "power-cut-writing": "board-reset",
+    "sensor-unplugged": "sensor-absent",
+    "sensor-frozen": "sensor-frozen",
+    "sensor-reset": "sensor-reset",
+    "sensor-wild": "sensor-implausible",
+    "i2c-stuck": "i2c-stuck",
+    "valve-stuck-open": "over-pressure",
+    "valve-stuck-shut": "no-rise",
+    "leak": "no-rise",
+    "supply-lost": "no-rise",
+}
+
+
+def ending(robot, steps, fault, on="sim", **options):
+    try:
+        with softcrawl.connect(robot, on, faults=[fault], **options) as driven:
+            driven.run(steps)
+    except softcrawl.SoftcrawlError as error:
+        return error.fault
+    return None
+
+
+@pytest.mark.parametrize("on", ["sim", "emu"])
+@pytest.mark.parametrize("fault", ENDINGS | OF_THE_VINE)
+def test_each_fault_ends_a_vines_run_as_the_manual_says(on, fault):
+    assert ending("vine", "forward 3", f"{fault}@2.5", on) == (ENDINGS | OF_THE_VINE)[fault]
+
+
+@pytest.mark.parametrize("on", ["sim", "emu"])
+@pytest.mark.parametrize("fault", ENDINGS)
+def test_and_a_worms(on, fault):
+    quick = {"wave.step_s": 0.2, "wave.amplitude": 0.1, "homing.taut_load_pct": 0}
+    assert ending("fabricworm", "forward", f"{fault}@1.5", on, settings=quick) == ENDINGS[fault]
+
+
+def test_no_fault_of_the_vine_is_left_out(new_lab):
+    assert {*available(new_lab("sim").port), "clock-wrap"} == {*ENDINGS, *OF_THE_VINE}
+
+
+def test_a_valve_that_sticks_while_disarmed_is_reported(caplog):
+    ending("vine", "wait 5", "valve-stuck-open@1")
+    assert caplog.text.count("Shut off the air now") == 1
+
+
+@pytest.mark.parametrize("robot", ["vine", "fabricworm"])
+def test_the_clock_does_wrap_on_an_emulated_board(robot):
+    with softcrawl.connect(robot, "emu", faults=["clock-wrap@2"]) as driven:
+        before_us = driven._values[1]
+        driven.sleep(2)
+        assert driven._values[1] < 2e6 < 2**32 - 2e6 < before_us
+
+
+@pytest.mark.parametrize("robot", ["crawler", "fabricworm"])
+def test_a_power_cut_in_a_store_leaves_whole_settings(make_lab, robot):
+    lab = make_lab(robot)
+    old = lab.connect()._identify().stored_crc
+    driven = lab.connect(telemetry__rate_hz=20)
+    driven.inject("power-cut-writing")
+    with pytest.raises(softcrawl.LinkError, match="restarted"):
+        driven.store()
+    assert lab.connect()._identify().stored_crc == old
