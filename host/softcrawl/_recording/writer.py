@@ -1,17 +1,18 @@
-"""Writes a recording as the robot runs."""
+"""Writes a recording as the robot runs. Only a thread of its own ever waits for the disk."""
 
 import contextlib
 import json
 import logging
 import os
+import queue
 import threading
-import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from mcap.writer import IndexType, Writer
+from mcap.records import Attachment, Metadata
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
@@ -20,9 +21,15 @@ from softcrawl._files.loading import Loaded
 from softcrawl._outputs import cannot_write, check_writable
 from softcrawl._protocol.messages import HEALTH, PROTOCOL_VERSION
 from softcrawl._recording import FORMAT, METADATA_NAME
+from softcrawl._recording.container import Container, Message, Packed, pack
 from softcrawl._version import __version__
 
+log = logging.getLogger("softcrawl")
+
 _FLUSH_S = 0.5  # of wall time: the most that a killed process loses
+_CHUNK_MESSAGES = 1000
+_MAX_WAITING_CHUNKS = 2000  # compressed, so hours of telemetry take some tens of MB
+_PATIENCE_S = 10.0  # on closing, with a disk that takes nothing
 
 _TOPICS = {
     "step": {"verb": "string", "amount": "number"},
@@ -33,11 +40,13 @@ _TOPICS = {
         "port_s": "number",
         "result": "string",
     },
-    "error": {"fault": "string", "message": "string"},
+    "error": {"fault": "string", "message": "string", "dropped_samples": "integer"},
     "health": dict.fromkeys(HEALTH.names, "integer"),
     "gauge": {"absolute_kpa": "number", "out_of_rating": "boolean"},
     "simulated_pose": {"x_m": "number", "y_m": "number", "heading_deg": "number"},
 }
+_CHANNELS = {topic: id for id, topic in enumerate([*_TOPICS, "state"], 1)}
+_STATE = _CHANNELS["state"]
 
 
 class Recorder:
@@ -50,22 +59,20 @@ class Recorder:
                 f"{path}: exists already. Give another name, or replace it with --overwrite "
                 "(overwrite=True in Python)."
             )
-        self.failed = False
+        self.failed = False  # the file holds only a part of the run
+        self.dropped_samples = 0  # that came from the board and are not in it; set by `close`
         self._path = path
         self._overwrite = overwrite
         self._conditions = conditions
-        self._lock = threading.Lock()
-        self._channels: dict[str, int] = {}
-        self._next_flush_s = 0.0
+        self._lock = threading.Lock()  # never held while the disk is written
+        self._batch: list[Message] = []
+        self._waiting: queue.SimpleQueue[Packed | None] = queue.SimpleQueue()
+        self._samples = 0
+        self._gap: Counter[int] = Counter()  # what was dropped since the last chunk that was kept
+        self._gap_end_ns = 0
+        self._closed = self._disk_failed = False
 
     def begin(self, loaded: Loaded, firmware_version: str, state_type: type) -> None:
-        try:
-            self._file = self._path.open("wb" if self._overwrite else "xb")
-        except OSError as error:
-            raise cannot_write(self._path, error) from None
-        # With no index of single messages, memory stays flat.
-        indexes = IndexType.CHUNK | IndexType.ATTACHMENT | IndexType.METADATA
-        self._writer = Writer(self._file, index_types=indexes)
         facts = {
             "format": str(FORMAT),
             "softcrawl_version": __version__,
@@ -78,56 +85,105 @@ class Recorder:
                 for key, text in self._conditions.items()
             },
         }
-        schemas = {topic: _schema(fields) for topic, fields in _TOPICS.items()}
-        schemas["state"] = _plain(TypeAdapter(state_type).json_schema())
-        with self._surviving_errors():
-            self._writer.start(library=f"softcrawl {__version__}")
-            self._writer.add_metadata(METADATA_NAME, facts)
-            self._writer.add_attachment(
-                0, 0, "robot.toml", "application/toml", loaded.text.encode()
-            )
-            for topic, schema in schemas.items():
-                schema_id = self._writer.register_schema(
-                    f"softcrawl.{topic}", "jsonschema", to_json(schema)
-                )
-                self._channels[topic] = self._writer.register_channel(
-                    f"/{topic}", "json", schema_id
-                )
+        schemas = {topic: to_json(_schema(fields)) for topic, fields in _TOPICS.items()}
+        schemas["state"] = to_json(_plain(TypeAdapter(state_type).json_schema()))
+        attachment = Attachment(0, 0, "robot.toml", "application/toml", loaded.text.encode())
+        try:
+            self._container = Container(self._path.open("wb" if self._overwrite else "xb", 0))
+        except OSError as error:
+            raise cannot_write(self._path, error) from None
+
+        def start() -> None:
+            metadata = Metadata(METADATA_NAME, facts)
+            self._container.start(f"softcrawl {__version__}", metadata, attachment, schemas)
+
+        self._thread = threading.Thread(
+            target=self._keep_writing, args=(start,), name="softcrawl-recording", daemon=True
+        )
+        self._thread.start()
 
     def write(self, topic: str, time_s: float, fields: Mapping[str, Any]) -> None:
-        time_ns = int(time_s * 1e9 + 0.5)
+        message = _CHANNELS[topic], int(time_s * 1e9 + 0.5), to_json(fields)
         with self._lock:
-            if self.failed or self._file.closed:
-                return
-            try:
-                self._writer.add_message(self._channels[topic], time_ns, to_json(fields), time_ns)
-                if time.monotonic() >= self._next_flush_s:
-                    self._next_flush_s = time.monotonic() + _FLUSH_S
-                    self._writer.flush()
-            except OSError as error:
-                self._give_up(error)
+            self._batch.append(message)
+            if len(self._batch) >= _CHUNK_MESSAGES:
+                self._seal()
 
     def close(self) -> None:
-        with self._lock, self._surviving_errors(), contextlib.closing(self._file):
-            if not (self.failed or self._file.closed):
-                self._writer.finish()
+        with self._lock:
+            if self._closed:
+                return
+            self._seal(last=True)
+            self._closed = True
+            self._waiting.put(None)
+        left = None
+        while self._thread.is_alive() and left != (left := self._waiting.qsize()):
+            self._thread.join(_PATIENCE_S)
+        written = self._container.counts[_STATE]
+        self.dropped_samples = self._samples - written
+        self.failed |= self._thread.is_alive()
+        if self.failed and (written or not self._disk_failed):  # else it has all been said
+            log.warning(
+                "%s: lacks %s of the run's %s samples, because the disk %s. Record to another.",
+                self._path,
+                f"{self.dropped_samples:,}",
+                f"{self._samples:,}",
+                "failed" if self._disk_failed else "stalled",
+            )
 
-    @contextlib.contextmanager
-    def _surviving_errors(self) -> Iterator[None]:
+    def _seal(self, last: bool = False) -> None:
+        """Make the batch a chunk. It is compressed here, so that no simulation outruns that."""
+        if self._closed:
+            self._batch = []
+        if self._batch:
+            packed, self._batch = pack(self._batch), []
+            self._samples += packed.counts[_STATE]
+            if self._disk_failed:
+                return
+            if self._waiting.qsize() >= _MAX_WAITING_CHUNKS and not last:
+                self.failed = True
+                self._gap += packed.counts
+                self._gap_end_ns = packed.chunk.message_end_time
+                return
+            self._mark_gap()
+            self._waiting.put(packed)
+        elif last:
+            self._mark_gap()
+
+    def _mark_gap(self) -> None:
+        if self._gap:
+            fields = {
+                "time_s": self._gap_end_ns / 1e9,
+                "fault": None,
+                "message": f"The disk stalled, and the {self._gap.total():,} messages before this "
+                "one were not recorded.",
+                "dropped_samples": self._gap[_STATE],
+            }
+            self._waiting.put(pack([(_CHANNELS["error"], self._gap_end_ns, to_json(fields))]))
+            self._gap.clear()
+
+    def _keep_writing(self, start: Callable[[], None]) -> None:
         try:
-            yield
-        except OSError as error:
-            self._give_up(error)
-
-    def _give_up(self, error: OSError) -> None:
-        """A full disk ends the recording, not the run."""
-        if not self.failed:
-            logging.getLogger("softcrawl").warning(
+            with contextlib.closing(self._container):
+                start()
+                while (packed := self._next_chunk()) is not None:
+                    self._container.add(packed)
+                self._container.finish()
+        except OSError as error:  # a full disk ends the recording, not the run
+            self.failed = self._disk_failed = True
+            log.warning(
                 "%s: the recording ends here (%s). Free some space before the next run.",
                 self._path,
                 error.strerror,
             )
-        self.failed = True
+
+    def _next_chunk(self) -> Packed | None:
+        while True:
+            try:
+                return self._waiting.get(timeout=_FLUSH_S)
+            except queue.Empty:
+                with self._lock:
+                    self._seal()
 
 
 def _schema(fields: Mapping[str, str]) -> dict[str, Any]:
