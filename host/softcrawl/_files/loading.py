@@ -30,6 +30,15 @@ KINDS: dict[str, type[RobotFile]] = {
 MAX_LINE_CHARACTERS = 2000
 MAX_DEPTH = 8
 _MAX_PROBLEMS_SHOWN = 8
+_TOML_SLIPS = [  # the first that fits the line gives the remedy
+    (r"^[^#]*[\u201c\u201d\u201e\u2018\u2019]", 'Use straight "quotes".'),
+    (r"^[^#\[]*=\s*[-+]?\d+,\d", "Use a decimal point, and no mark between thousands."),
+    (r"^[^#]*=\s*(True|TRUE|False|FALSE)\b", "Write true or false in lower case."),
+    (r"^[^#]*=\s*[-+]?[\d.]+\s*[a-df-wzA-Z%°]", "Leave the unit out: the key's name gives it."),
+    (r"^[^#\"']*;", "Give each key a line. Commas go between values, and # before a comment."),
+    (r"^[^#=\[\]]*(#|$)", "Start a title or a comment with #, and write a key as key = value."),
+    (r"", 'Write each line as key = value, once, with text in "quotes" and each bracket closed.'),
+]
 _PRESETS = Path(__file__).parent / "presets"
 
 
@@ -107,10 +116,11 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
             f'{source}: robot: {cause}. The file starts with a line such as robot = "vine". '
             + suggest(kind, KINDS)
         )
-    if type(table.get("format")) is int and table["format"] != FORMAT:
+    number = (table | (overrides or {})).get("format")
+    if type(number) is int and number != FORMAT:
         raise InputError(
             f"{source}: format: this softcrawl reads format {FORMAT}, not "
-            f"{shown(table['format'])}. Upgrade softcrawl, or correct the number."
+            f"{shown(number)}. Upgrade softcrawl, or correct the number."
         )
     preset = _parse(read_text(_PRESETS / f"{KINDS[kind].default_preset or kind}.toml"), kind)
     whole = _merged(_merged(KINDS[kind].defaults(preset, table), table), overrides or {})
@@ -139,10 +149,18 @@ def _parse(text: str, source: str) -> Table:
     except RecursionError:
         raise _too_deep(source) from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{source}: is not valid TOML: {error}. Write each line as key = value, once, with "
-            'text in straight "quotes", a decimal point, no unit, and true or false in lower case.'
-        ) from None
+        raise _not_toml(text, source, error) from None
+
+
+def _not_toml(text: str, source: str, error: tomllib.TOMLDecodeError) -> InputError:
+    lines = text.split("\n")
+    place = re.search(r"at line (\d+), column \d+\)$", str(error))
+    number = int(place[1]) if place else len(text.rstrip().split("\n"))
+    line = lines[number - 1].strip()
+    remedy = next(said for pattern, said in _TOML_SLIPS if re.search(pattern, line))
+    return InputError(
+        f"{source}, line {number}: {shown(line)} is not valid TOML: {error}. {remedy}"
+    )
 
 
 def _too_deep(source: str) -> InputError:

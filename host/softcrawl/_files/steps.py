@@ -1,7 +1,7 @@
 """STEPS: a list such as `forward 3, left, wait 2`, or `@FILE`."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,15 @@ _NUMBER = re.compile(r"[-+\u2212]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|in
 # A bare number is never a step, so this comma is a decimal one. "1,500" could be either.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))")
 _WORD = re.compile(r"[^\s,;\"']+")
+_THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}([.,])\d{3}(?![\w.])")
+_CELL_AFTER_SEMICOLON = re.compile(r";[ \t\"]*\d")
+_SPREADSHEET_ERROR = re.compile(r"(?:^|[,;\t])\"?(#(?:N/A|NV|[A-Z]+(?:/0)?[!?]))\"?(?:$|[,;\t])")
+_HEADER = re.compile(
+    r"\W*(?:steps?|verbs?|gaits?|actions?|commands?|moves?)"
+    r"\W+(?:counts?|amounts?|numbers?|n|values?|cycles|modules|waves|seconds|times)\W*"
+)
+_UNIT = re.compile(r"[\d.]*(?:ms|s|sec|seconds?|min|minutes?|h|mm|cm|m|deg|degrees|°|%)")
+_MAX_TITLE_LINES = 10
 
 
 class Step(NamedTuple):
@@ -33,10 +42,19 @@ def parse_steps(steps: str, verbs: Collection[str]) -> list[Step]:
     """Read and check every step, so that a mistake in the last is found before the first runs."""
     from_file = steps.startswith("@")
     source = steps[1:] if from_file else "steps"
+    lines = (read_text(Path(source)) if from_file else steps).split("\n")
+    names = [*verbs, WAIT]
+    known = {verb.replace("_", "-"): verb for verb in names} | {verb: verb for verb in names}
+    bare = "\n".join(line.partition("#")[0] for line in lines)
+    # Where commas mark decimals, a point may mark thousands.
+    marks = ",." if _DECIMAL_COMMA.search(bare) or _CELL_AFTER_SEMICOLON.search(bare) else ","
+    first = _heading_lines(lines, known) if from_file else 0
     parsed: list[Step] = []
-    for number, line in enumerate((read_text(Path(source)) if from_file else steps).split("\n"), 1):
+    for number, line in enumerate(lines[first:], first + 1):
         try:
-            parsed += _parse_line(line, [*verbs, WAIT], MAX_STEPS - len(parsed))
+            if line:
+                _check_unambiguous(line, marks)
+                parsed += _parse_line(line, known, MAX_STEPS - len(parsed))
         except InputError as error:
             raise InputError(
                 f"{source}{f', line {number}' if from_file else ''}: {error}"
@@ -58,12 +76,41 @@ def check_amount(verb: str, amount: float) -> None:
         )
 
 
-def _parse_line(line: str, verbs: list[str], room: int) -> list[Step]:
-    known = {verb.replace("_", "-"): verb for verb in verbs} | {verb: verb for verb in verbs}
+def _heading_lines(lines: list[str], known: Collection[str]) -> int:
+    """How many a spreadsheet has put above the steps: its separator, or a title and a header."""
+    count = 0
+    for number, line in enumerate(lines[: _MAX_TITLE_LINES + 1], 1):
+        bare = line[:200].partition("#")[0].lower()
+        words = _WORD.findall(bare)
+        if words and all(word in known or _is_number(word) for word in words):
+            break
+        if _HEADER.fullmatch(bare):
+            return number
+        if words == ["sep="] and not "".join(lines[: number - 1]).strip():
+            count = number
+    return count
+
+
+def _is_number(word: str) -> bool:
+    return len(word) < 40 and _NUMBER.fullmatch(word) is not None
+
+
+def _check_unambiguous(line: str, marks: str) -> None:
+    bare = line.partition("#")[0]
+    if (cell := _SPREADSHEET_ERROR.search(line)) and cell.start(1) == len(bare):
+        raise InputError(f"{shown(cell[1])} is a spreadsheet's error. Correct that cell.")
+    for number in _THOUSANDS.finditer(bare):
+        if number[1] in marks:
+            whole, decimal = number[0].replace(number[1], ""), number[0].replace(",", ".")
+            plain = f"{float(decimal):g}" if decimal.endswith("0") else decimal + "0"
+            raise InputError(f"{number[0]} could be {whole} or {plain}. Write one of those.")
+
+
+def _parse_line(line: str, known: Mapping[str, str], room: int) -> list[Step]:
     steps: list[Step] = []
     wants_amount = False
     for word in _WORD.findall(_DECIMAL_COMMA.sub(".", line.partition("#")[0].lower())):
-        if len(word) < 40 and _NUMBER.fullmatch(word):
+        if _is_number(word):
             if not wants_amount:
                 raise InputError(
                     f"the number {word} follows no step. Give a step one number, as in 'wait 1.5'."
@@ -77,6 +124,14 @@ def _parse_line(line: str, verbs: list[str], room: int) -> list[Step]:
                 raise InputError(f"there are more than {MAX_STEPS:,} steps. Split them into runs.")
             steps.append(Step(verb))
             wants_amount = True
+        elif steps and len(word) < 40 and _UNIT.fullmatch(word):
+            raise InputError(
+                f"{shown(word)}: a step takes no unit. Give a plain count, or seconds after wait."
+            )
         else:
-            raise InputError(f"{shown(word)} is not a step of this robot. {suggest(word, verbs)}")
+            verbs = dict.fromkeys(known.values())
+            raise InputError(
+                f"{shown(word)} is not a step of this robot. {suggest(word, verbs)}"
+                + ("" if steps else " A title or a comment starts with #.")
+            )
     return steps
