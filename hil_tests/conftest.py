@@ -1,62 +1,58 @@
+"""With no --on, each test runs on sim, on emu, and on the port of `softcrawl emulate`."""
+
 import contextlib
 import subprocess
 import sys
-import threading
-import time
+from pathlib import Path
 
 import pytest
 
-from softcrawl_sim._pty import PtyServer
+from softcrawl.testing import Target
+
+ROBOTS = Path(__file__).parent / "robots"
+PORT = "port"
 
 
-def until(condition):
-    """It has no limit of its own: the test's timeout ends it."""
-    while not condition():
-        time.sleep(0.01)
+def pytest_configure(config):
+    config.addinivalue_line("markers", "bare: it passes on a board with nothing wired to it")
+
+
+def pytest_generate_tests(metafunc):
+    if "robot_target" in metafunc.fixturenames:
+        on, robot = metafunc.config.getoption("--on"), metafunc.config.getoption("--robot")
+        marked = [marker.args for marker in metafunc.definition.iter_markers("robot")]
+        kinds = next(filter(None, marked), sorted(path.stem for path in ROBOTS.glob("*.toml")))
+        cases = [
+            pytest.param((kind, where), id="-".join(filter(None, (kind, where))) or "board")
+            for kind in ([None] if robot else kinds)
+            for where in ([None] if on else ["sim", "emu", PORT])
+        ]
+        metafunc.parametrize("case", cases)
 
 
 @pytest.fixture
-def start(tmp_path):
-    started = []
+def robot_target(robot_target, case, emulators):
+    kind, where = case
+    robot = robot_target.robot or str(ROBOTS / f"{kind}.toml")
+    if where == PORT:
+        return Target(robot, emulators(robot), allow_motion=True)
+    return robot_target._replace(robot=robot, on=where or robot_target.on)
 
-    def start(*arguments, stderr=None):
-        command = [sys.executable, *arguments]
-        started.append(
-            subprocess.Popen(
-                command,
-                cwd=tmp_path,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                text=True,
-                process_group=0,
+
+@pytest.fixture(scope="module")
+def emulators():
+    """Gives a robot's port. As with a board on a desk, one test finds it as the last left it."""
+    ports = {}
+
+    def port(robot):
+        if robot not in ports:
+            command = [sys.executable, "-m", "softcrawl", "emulate", robot]
+            process = running.enter_context(
+                subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
             )
-        )
-        return started[-1]
+            running.callback(process.kill)
+            ports[robot] = process.stdout.readline().strip()
+        return ports[robot]
 
-    yield start
-    for process in started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
-
-
-@pytest.fixture
-def serve(new_lab):
-    """An emulated board on a pseudo-terminal, in real time. `lab.path` is its port."""
-
-    def serve(backend="emu", **options):
-        lab = new_lab(backend, **options)
-        server, stop = PtyServer(lab.port), threading.Event()
-        thread = threading.Thread(target=server.serve, args=(stop,))
-        thread.start()
-
-        def unplug():
-            stop.set()
-            thread.join()
-
-        cleanup.callback(unplug)
-        lab.path, lab.unplug, lab.until = server.path, unplug, until
-        return lab
-
-    with contextlib.ExitStack() as cleanup:
-        yield serve
+    with contextlib.ExitStack() as running:
+        yield port

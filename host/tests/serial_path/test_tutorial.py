@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/tutorial.md").read_text()
 
 
 def blocks(language):
@@ -33,5 +33,5 @@ def test_the_tutorial(serve, tmp_path):
     simulated, flashed = map(ast.literal_eval, re.findall(r"^\{.*", done.stdout, re.MULTILINE))
     for pressures in (simulated, flashed):
         assert pressures == pytest.approx({"a": 10, "b": 6.6, "c": 15}, abs=1.2)
-    assert (tmp_path / "trunk.html").read_text().count("<svg") == 4
+    assert (tmp_path / "trunk.html").read_text().count("<svg") == 5  # four plots and the film
     assert max(lab.chamber_kpa(index) for index in range(3)) < 0.3

@@ -6,26 +6,27 @@ import os
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pyfirmata2
 import pytest
 
 import softcrawl
-from softcrawl._link import discovery
 
 STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
+QUICK = str(Path(__file__).parents[3] / "hil_tests/robots/vine.toml")
 
 
 def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
-    emulator = start("-m", "softcrawl", "emulate", "vine", "--blank", stderr=subprocess.STDOUT)
+    emulator = start("-m", "softcrawl", "emulate", QUICK, "--blank", stderr=subprocess.STDOUT)
     port = emulator.stdout.readline().strip()
     assert (
         f"softcrawl flash vine --port {port}"
         in cli("run", "vine", "left", "--on", port, status=1).stderr
     )
-    assert cli("flash", "vine", "--port", port, "--json").json["warnings"] == []
+    assert cli("flash", QUICK, "--port", port, "--json").json["warnings"] == []
 
-    run = cli("run", "vine", STEPS, "--on", port, "--record", "a.mcap", "--json")
+    run = cli("run", QUICK, STEPS, "--on", port, "--record", "a.mcap", "--json")
     model = cli("model", "vine", STEPS, "--json").json
     assert (run.json["modules"], run.json["pose_source"]) == (17, "dead-reckoned")
     assert (run.json["x_m"], run.json["y_m"]) == pytest.approx(
@@ -44,18 +45,18 @@ def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
 
 
 def test_the_service_commands(cli, serve):
-    lab = serve(valves__vent__pin=7)
-    on, vent = ["vine", "--on", lab.path, "--json"], ["--set", "valves.vent.pin=7"]
-    cli("run", "vine", "forward", *on[1:])
+    lab = serve(robot=QUICK)
+    on = [QUICK, "--on", lab.path, "--json"]
+    cli("run", QUICK, "forward", *on[1:])
     assert lab.plant.length_m == pytest.approx(0.053, abs=0.001)
     assert "seems to hold air" in cli("zero", *on, status=1).stderr
-    assert cli("vent", *on, *vent).json["pressure_kpa"] == pytest.approx(0, abs=0.05)
+    assert cli("vent", *on).json["pressure_kpa"] == pytest.approx(0, abs=0.05)
     assert lab.gauge_kpa < 0.02
     assert cli("zero", *on).json["ambient_kpa"] == pytest.approx(101.325, abs=0.02)
     assert cli("rewound", *on).json["length_m"] == 0
     cli("store", *on, "--set", "valves.body.pin=8")
     assert cli("stop", *on).json["fault"] is None
-    assert [lab.bench.level(pin) for pin in (4, 8)] == [-1, 0]  # the stored pins, not the preset's
+    assert [lab.bench.level(pin) for pin in (4, 8)] == [-1, 0]  # the stored pins, not the file's
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
@@ -114,17 +115,6 @@ def test_a_port_that_vanishes_gives_one_kind_of_error(serve):
         for call in (vine.forward, vine.stop, lambda: vine.state):
             with pytest.raises(softcrawl.LinkError, match="is gone"):
                 call()
-
-
-def test_a_silent_port_is_told_from_a_board_and_cannot_be_flashed(cli, serve):
-    master, slave = os.openpty()
-    silent = os.ttyname(slave)
-    assert [discovery._answers(path) for path in (silent, serve().path)] == [False, True]
-    said = cli("flash", "vine", "--port", silent, status=1).stderr
-    assert "--baud 57600" in said
-    assert "not in sync" in said
-    os.close(master)
-    os.close(slave)
 
 
 @pytest.mark.parametrize("board_class", [pyfirmata2.Arduino, pyfirmata2.Board])

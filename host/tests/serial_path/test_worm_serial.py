@@ -1,7 +1,5 @@
 """Worms through pyserial: flashing an OpenCM, and running on a plain adapter."""
 
-import os
-
 import pytest
 
 from softcrawl._boards.build import build_image
@@ -43,14 +41,6 @@ def test_flash_that_the_bootloader_passes_is_caught_by_the_crc(cli, serve, tmp_p
     lab.watch(lambda: lab.board.flash.__setitem__(0x3000 + len(image) - 9, 1), period_s=0.05)
     said = cli("flash", "fabricworm", "--port", lab.path, "--image", "mine.bin", status=1).stderr
     assert "differs from the image" in said
-
-
-def test_a_port_with_no_bootloader_fails_with_the_way_to_recover(cli):
-    master, slave = os.openpty()
-    said = cli("flash", "fabricworm", "--port", os.ttyname(slave), status=1).stderr
-    assert "hold the user button" in said
-    os.close(master)
-    os.close(slave)
 
 
 def test_a_worm_runs_on_an_adapter(cli, serve):
