@@ -12,7 +12,7 @@ file(GLOB sources CONFIGURE_DEPENDS firmware/src/*.cpp firmware/src/worm/*.cpp
   sim_backend/native/*.cpp)
 nanobind_add_module(_native NOMINSIZE LTO NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_native PRIVATE firmware/src sim_backend/softcrawl_sim/_emulators)
-if(SOFTCRAWL_WERROR)
+if(SOFTCRAWL_WERROR AND NOT MSVC)
   target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Werror)
 endif()
 install(TARGETS _native LIBRARY DESTINATION softcrawl_sim)
@@ -20,4 +20,10 @@ install(TARGETS _native LIBRARY DESTINATION softcrawl_sim)
 # `softcrawl build` compiles these. An editable install reads them from the checkout.
 if(NOT SKBUILD_STATE STREQUAL "editable")
   install(DIRECTORY firmware/src firmware/boards firmware/sketches DESTINATION softcrawl/_firmware)
+
+  # A wheel carries the images, so that flashing it needs no compiler.
+  set(images "${CMAKE_CURRENT_BINARY_DIR}/images")
+  add_custom_target(images ALL
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/scripts/images.py" "${images}")
+  install(DIRECTORY "${images}/" DESTINATION softcrawl/_images)
 endif()

@@ -30,7 +30,7 @@ def _own_build_cache(tmp_path_factory):
     """Every run builds its images afresh, and leaves the user's cache alone."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    os.environ["SOFTCRAWL_CACHE_DIR"] = str(shared / "cache")
+    os.environ.setdefault("SOFTCRAWL_CACHE_DIR", str(shared / "cache"))
 
 
 class Lab:

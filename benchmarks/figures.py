@@ -1,15 +1,12 @@
-"""Measures the figures of docs/figures.md: python benchmarks/figures.py"""
+"""Measures the Uno's figures in docs/figures.md: python benchmarks/figures.py"""
 
 import itertools
 import logging
 import math
 import statistics
-import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
-import softcrawl
 from softcrawl._boards.build import UNO_RAM_BYTES, build_image
 from softcrawl._files.loading import load_robot
 from softcrawl._files.steps import parse_steps
@@ -20,31 +17,8 @@ from softcrawl_sim._ports import VirtualPort, flashed_port
 from softcrawl_sim._uno import EmulatedUno
 
 STEPS = "forward 2, left, forward 5, right, forward 2, left, forward 5"
-RUNS = {"vine": STEPS, "crawler": "forward 5, left 3", "rig": "breathe 10, wave 2"}
-ROUNDS = 5
 FULL_TELEMETRY = {"telemetry.rate_hz": 200}
 FULL_RIG = Path(__file__).parents[1] / "firmware/tests/data/full-rig.toml"
-
-
-def times_real_time(robot: str, on: str, record: Path | None) -> float:
-    with softcrawl.connect(robot, on, record=record, overwrite=True) as driven:
-        start_s, board_start_s = time.perf_counter(), driven.state.time_s
-        driven.run(RUNS[robot])
-    return float(driven.state.time_s - board_start_s) / (time.perf_counter() - start_s)
-
-
-def speeds(robot: str) -> None:
-    """The back ends take turns, so that each is the others' peer under the same load."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "run.mcap"
-        cases = {
-            "sim": ("sim", None),
-            "sim, recording": ("sim", file),
-            "emu, recording": ("emu", file),
-        }
-        rounds = [[times_real_time(robot, *case) for case in cases.values()] for _ in range(ROUNDS)]
-    for name, results in zip(cases, zip(*rounds, strict=True), strict=True):
-        print(f"{robot}, {name}: {statistics.median(results):.0f} times real time")
 
 
 def watched(backend: str, robot: str | Path, overrides: dict[str, Any]) -> tuple[Any, Any]:
@@ -160,8 +134,6 @@ def rig_on_the_uno() -> None:
 
 if __name__ == "__main__":
     logging.disable()  # the runs provoke warnings
-    for preset in RUNS:
-        speeds(preset)
     for name in ("sim", "emu"):
         vine_accuracy(name)
         crawler_walk(name)

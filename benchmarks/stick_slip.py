@@ -47,7 +47,7 @@ def cpu_s(work: Callable[[float, float], float], A: float, k: float, times: int)
     return (time.process_time() - start_s) / times
 
 
-if __name__ == "__main__":
+def main() -> None:
     for case in CASES:
         rounds = [
             (cpu_s(by_softcrawl, *case, 50), cpu_s(by_scipy, *case, 1)) for _ in range(ROUNDS)
@@ -59,3 +59,7 @@ if __name__ == "__main__":
             f"{StickSlip(*case).region}: {ours_s * 1e3:.2f} ms against {peer_s * 1e3:.0f} ms, "
             f"{peer_s / ours_s:.0f} times as fast (target 100); error {ours:.0e} against {peer:.0e}"
         )
+
+
+if __name__ == "__main__":
+    main()

@@ -46,7 +46,7 @@ def children_cpu_s() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-if __name__ == "__main__":
+def main() -> None:
     few_s, few_cpu_s = sweep(2, "--workers", "1")[:2]
     one_s, one_cpu_s, table = sweep(20, "--workers", "1")
     print(
@@ -68,4 +68,9 @@ if __name__ == "__main__":
         address = "--scheduler", cluster.scheduler_address
         dask_s, _, on_dask = sweep(20, *address, midway=lambda: os.kill(worker, signal.SIGKILL))
     print(f"Dask, with a worker killed, {dask_s:.1f} s. Same table: {on_dask == table}")
-    sys.exit(not table == on_two == on_dask)
+    if not table == on_two == on_dask:
+        sys.exit("The tables differ.")
+
+
+if __name__ == "__main__":
+    main()

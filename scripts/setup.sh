@@ -2,6 +2,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 PYTHON="${PYTHON:-python3}"
+export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1 SKBUILD_BUILD_DIR="$PWD/build/native"
 
 python_has() { "$PYTHON" -c "$1" >/dev/null 2>&1; }
 
@@ -32,7 +33,10 @@ set_up() {
   [[ -x .venv/bin/pip ]] || "$PYTHON" -m venv --clear .venv
   source .venv/bin/activate
   echo "Installing and compiling. The first time takes a minute or two."
-  pip install --quiet --disable-pip-version-check --editable "$target"
+  # The build's own tools go into .venv too, so that the next build reuses what this one compiles.
+  python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])' |
+    xargs pip install cmake ninja
+  pip install --no-build-isolation --editable "$target"
 }
 
 install_packages() {

@@ -7,11 +7,27 @@ export SKBUILD_CMAKE_DEFINE=SOFTCRAWL_WERROR=ON
 set_up '.[dev]' gcc-avr avr-libc arduino-core-avr avrdude libsimavr-dev \
   gcc-arm-none-eabi arduino-builder chromium
 
-ruff check .
-ruff format --check .
-mypy
-lint-imports
-find firmware proofs sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
-  -exec clang-format --dry-run --Werror {} +
-python scripts/generate.py --check
-pytest --numprocesses 2 --dist worksteal "$@"
+# Every run builds its images afresh, and leaves the user's cache alone.
+scratch="$(mktemp -d)"
+trap 'rm -rf "$scratch"' EXIT
+export SOFTCRAWL_CACHE_DIR="$scratch/cache"
+
+check() {
+  ruff check .
+  ruff format --check .
+  mypy
+  lint-imports
+  find firmware proofs sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
+    -exec clang-format --dry-run --Werror {} +
+  python scripts/generate.py --check
+}
+
+check &
+checking=$!
+if (($# == 0)); then
+  pip wheel --no-build-isolation --no-deps --wheel-dir "$scratch" .
+  scripts/try-install.sh "$scratch"/softcrawl-*.whl
+fi
+wait "$checking"
+# One more worker than a small computer has cores, since the tests through a port mostly wait.
+pytest --numprocesses 3 --dist worksteal "$@"

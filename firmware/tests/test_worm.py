@@ -168,6 +168,19 @@ def test_homing_finds_the_slack_point(new_lab, model, start):
     assert max(cable.most_wound for cable in cables(lab)) == pytest.approx(1, abs=0.02)
 
 
+@pytest.mark.parametrize("robot", ["fabricworm", "minifabricworm"])
+def test_homing_that_is_stopped_again_and_again_pays_out_no_further(new_lab, robot):
+    lab = new_lab("sim", robot)
+    worm = lab.connect()
+    for _ in range(8):
+        worm.start("forward")
+        worm.sleep(1.1)
+        worm.stop()
+    worm.home()
+    assert wound(lab) == pytest.approx([0] * len(wound(lab)), abs=0.015)
+    assert lab.plant.cable(0).least_wound * lab.plant.stroke_deg > -135
+
+
 def test_a_cable_that_never_goes_taut_is_named_and_not_wound_further(new_lab):
     lab = new_lab("sim", "fabricworm")
     lab.plant.cable(3).cut = True

@@ -48,6 +48,14 @@ def test_the_wave_stops_and_the_servo_is_named(lab, injected, fault):
         worm.forward()
 
 
+def test_one_that_is_hot_as_it_is_set_up_is_called_hot(lab):
+    worm = lab.connect()
+    worm.start("forward")
+    worm.inject("servo-hot")
+    with pytest.raises(RobotError, match=r"servo-hot.*id 2"):
+        worm.sleep(2)
+
+
 def test_an_overload_is_lifted_only_on_request(lab):
     worm = lab.connect()
     worm.start("forward")

@@ -46,3 +46,10 @@ def test_lost_samples_are_counted_across_both_wraps():
     stamps = [(65534, 2**32 - 15_000), (65535, 2**32 - 5000), (65535, 2**32 - 5000), (2, 25_000)]
     assert [timeline.add(*stamp) for stamp in stamps] == [True, True, False, True]
     assert (timeline.lost, timeline.time_s) == (2, 0.04)
+
+
+def test_a_gap_longer_than_the_counter_is_counted_whole():
+    timeline = Timeline(rate_hz=100)
+    timeline.add(0, 0)
+    timeline.add(90_000 % 65_536, 900_000_000)
+    assert timeline.lost == 89_999

@@ -47,7 +47,7 @@ def test_a_mistake_in_a_file_names_its_line(tmp_path):
         ("forward inf", "whole number"),
         ("wait nan", "seconds"),
         ("wait -1", "seconds"),
-        ("wait 1,500", "follows no step"),
+        ("wait 1,500", "could be 1500 or 1.5"),
         ("3 forward", "follows no step"),
         (" , ", "no step"),
         ("@nowhere.txt", "cannot be read"),

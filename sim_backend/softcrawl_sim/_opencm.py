@@ -6,7 +6,7 @@ import weakref
 from importlib.util import find_spec
 from pathlib import Path
 
-from softcrawl._boards.opencm_build import build_worm
+from softcrawl._boards.build import build_image
 from softcrawl._extras import need
 from softcrawl._protocol.worm import OPENCM_BUTTON_PIN
 from softcrawl_sim import _shims
@@ -29,7 +29,7 @@ class EmulatedOpenCm:
         self._old_bootloader = old_bootloader
         self.flash = bytearray(b"\xff" * _FLASH_BYTES)
         if sketch:
-            image = build_worm().path.read_bytes()
+            image = build_image("worm").path.read_bytes()
             self.flash[IMAGE_START : IMAGE_START + len(image)] = image
         self._shared = (ctypes.c_char * _FLASH_BYTES).from_buffer(self.flash)
         wires = ctypes.c_void_p(bench.wires_address())
@@ -68,7 +68,7 @@ class EmulatedOpenCm:
 
     def wrap_clock(self, after_us: int) -> None:
         ticks = (_BOOT_NS // 1000 - after_us) // 1000
-        self._library.opencm_set_clock(self._chip, build_worm().address_of("5ticksE"), ticks)
+        self._library.opencm_set_clock(self._chip, build_image("worm").address_of("5ticksE"), ticks)
 
     def crash(self) -> None:
         """Jump to where there is no memory."""

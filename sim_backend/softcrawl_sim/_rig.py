@@ -7,8 +7,6 @@ from softcrawl._pose import Pose
 from softcrawl_sim._native import Chamber, RigChamber, RigPlant
 from softcrawl_sim._world import LEAK_OVER_FILL, Faults, World, setting
 
-_VACUUM_SUPPLY_KPA = -80.0
-
 
 class RigWorld(World):
     def __init__(self, file: RigFile, seed: int) -> None:
@@ -57,8 +55,6 @@ class RigWorld(World):
         chamber.fill = self.layout.targets[channel.fill]
         chamber.vent = self.layout.targets[channel.vent] if channel.vent else -1
         chamber.vent_normally_open = channel.vent_normally_open
-        usual_kpa = _VACUUM_SUPPLY_KPA if channel.vacuum else max(100, 2 * channel.max_kpa)
-        supply_kpa = usual_kpa if sim.supply_kpa is None else sim.supply_kpa
-        chamber.supply_pa = max(supply_kpa * 1e3, 1e3 - self.plant.ambient_pa)
+        chamber.supply_pa = max(channel.supply_kpa * 1e3, 1e3 - self.plant.ambient_pa)
         chamber.fill_c, chamber.vent_c, chamber.leak_c = sim.fill_c, sim.vent_c, sim.leak_c
         return chamber

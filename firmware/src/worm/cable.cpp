@@ -66,7 +66,7 @@ void Cable::follow(uint32_t raw_position, uint32_t now_us) {
   }
   if (steady) return;
   lost_ = true;
-  homed_ = false;
+  slack_ = Slack::kUnknown;
   stop();
 }
 
@@ -75,7 +75,7 @@ void Cable::miss(uint32_t now_us) {
   if (silent_ || misses_ < kSilentMisses || now_us - heard_us_ < kSilentUs) return;
   silent_ = true;
   voltage_dv_ = 0;
-  homed_ = false;  // its power may have been cut
+  slack_ = Slack::kUnknown;  // its power may have been cut
   // A wheel that may still hear is told to stop. A goal from before a power cut would be turns out.
   if (!table_->wheel) ready_ = false;
   stop();
@@ -93,7 +93,8 @@ void Cable::take_over(uint32_t raw_position, uint32_t now_us) {
 void Cable::forget() {
   stop();
   wheel_ = Wheel();
-  ready_ = homed_ = false;
+  ready_ = false;
+  slack_ = Slack::kUnknown;
 }
 
 void Cable::move_to(float angle_deg, uint32_t now_us, uint32_t span_us) {
@@ -142,7 +143,7 @@ void Cable::put_drive(Packet* packet, uint32_t now_us) {
 
 void Cable::set_slack(float angle_deg) {
   slack_deg_ += angle_deg;
-  homed_ = true;
+  slack_ = Slack::kFound;
   stop();
 }
 
@@ -162,8 +163,8 @@ Fault Cable::check(const WormSettings& settings, uint32_t now_us) {
   if (magnitude(load_permille_) < settings.max_load_permille) eased_us_ = now_us;
   if (errors_ & kOverload || now_us - eased_us_ >= kOverloadUs) return Fault::kServoOverload;
 
-  if (homed_ && angle_deg() > settings.stroke_ddeg * 0.1f * (1 + kOverWoundShare)) {
-    homed_ = false;
+  if (homed() && angle_deg() > settings.stroke_ddeg * 0.1f * (1 + kOverWoundShare)) {
+    slack_ = Slack::kUnknown;
     return Fault::kOverWound;
   }
   const bool creeping = deg_per_s_ < 20 && !due_;
@@ -176,7 +177,7 @@ Fault Cable::check(const WormSettings& settings, uint32_t now_us) {
 }
 
 ServoReading Cable::reading() const {
-  const int16_t angle = homed_ ? rounded(clamped(angle_deg() * 10, -32000, 32000)) : kNoAngle;
+  const int16_t angle = homed() ? rounded(clamped(angle_deg() * 10, -32000, 32000)) : kNoAngle;
   return {angle, load_permille_, voltage_dv_, temperature_c_};
 }
 

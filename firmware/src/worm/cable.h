@@ -41,8 +41,14 @@ class Cable {
   float left_deg() const { return goal_deg_ - angle_deg(); }
   int16_t load_permille() const { return load_permille_; }
   void set_slack(float angle_deg);
-  void unhome() { homed_ = false; }
-  bool homed() const { return homed_; }
+  void forget_slack() { slack_ = Slack::kUnknown; }
+  bool homed() const { return slack_ == Slack::kFound; }
+  // True if a search was under way already, and its angles still hold.
+  bool begin_search() {
+    const bool resumed = slack_ == Slack::kSought;
+    slack_ = Slack::kSought;
+    return resumed;
+  }
 
   // What keeps it from being armed, and what else stops it once it is.
   Fault obstacle(const WormSettings& settings) const;
@@ -50,6 +56,8 @@ class Cable {
   ServoReading reading() const;
 
  private:
+  enum class Slack : uint8_t { kUnknown, kSought, kFound };
+
   float position_deg(uint32_t raw) const;
   void follow(uint32_t raw_position, uint32_t now_us);
 
@@ -67,7 +75,7 @@ class Cable {
   bool asks_cause_ = false;
 
   bool ready_ = false;
-  bool homed_ = false;
+  Slack slack_ = Slack::kUnknown;
   bool lost_ = false;
   bool moving_ = false;
   bool arrived_ = false;

@@ -22,7 +22,8 @@ uint16_t crc2(const uint8_t* packet, uint16_t size) {
   uint16_t crc = 0;
   while (size--) {
     const uint16_t x = (crc >> 8) ^ *packet++;
-    crc = (crc << 8) ^ (x << 2) ^ (x << 1) ^ (__builtin_parity(x) ? 0x8003 : 0);
+    const bool odd = 0x6996 >> ((x ^ x >> 4) & 0xF) & 1;
+    crc = (crc << 8) ^ (x << 2) ^ (x << 1) ^ (odd ? 0x8003 : 0);
   }
   return crc;
 }

@@ -15,8 +15,9 @@ constexpr uint8_t kTautReadings = 3;
 }  // namespace
 
 void Homing::start(Cable* cable, uint32_t now_us) {
-  start_deg_ = cable->angle_deg();
-  begin(Leg::kOut, -2 * kStretchDeg, cable, now_us);
+  // After a stop it goes back to where it began, or each new try would pay out further.
+  if (!cable->begin_search()) start_deg_ = cable->angle_deg();
+  begin(Leg::kReturn, start_deg_ - cable->angle_deg(), cable, now_us);
 }
 
 void Homing::begin(Leg leg, float by_deg, Cable* cable, uint32_t now_us) {
@@ -32,6 +33,9 @@ bool Homing::update(Cable* cable, const WormSettings& settings, uint32_t now_us)
   const bool there = magnitude(cable->left_deg()) < kThereDeg;
   const float back_deg = start_deg_ - cable->angle_deg();
   switch (leg_) {
+    case Leg::kReturn:
+      if (there) begin(Leg::kOut, -2 * kStretchDeg, cable, now_us);
+      return true;
     case Leg::kOut:
       if (gone_deg > kStretchDeg) note_load(*cable);
       if (!there) return true;
@@ -54,11 +58,11 @@ bool Homing::update(Cable* cable, const WormSettings& settings, uint32_t now_us)
       return true;
     case Leg::kSeek:
       if (gone_deg > kSettleDeg) seek(cable, settings);
-      // Back to where it began, or each new try would wind it further.
+      // Back to where it began, where someone can look at it.
       if (there && !cable->homed()) begin(Leg::kGiveUp, back_deg, cable, now_us);
       return true;
     case Leg::kGiveUp:
-      return !there;
+      if (!there) return true;
   }
   return false;
 }

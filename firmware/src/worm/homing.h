@@ -15,7 +15,7 @@ class Homing {
   bool update(Cable* cable, const WormSettings& settings, uint32_t now_us);
 
  private:
-  enum class Leg : uint8_t { kOut, kIn, kClear, kSeek, kGiveUp };
+  enum class Leg : uint8_t { kReturn, kOut, kIn, kClear, kSeek, kGiveUp };
 
   void note_load(const Cable& cable) {
     mean_load_ += (cable.load_permille() - mean_load_) / ++loads_;

@@ -90,7 +90,9 @@ Answer Worm::command(Id id, Bytes body, Mode mode, uint32_t now_us) {
       if (mode != Mode::kHost) return Result::kDisarmed;
       if (!body.is(&home)) return Result::kInvalid;
       if (phase_ != WormPhase::kIdle) return Result::kBusy;
-      for (uint8_t i = 0; i < servos_.count(); ++i) servos_[i].unhome();
+      for (uint8_t i = 0; i < servos_.count(); ++i) {
+        if (servos_[i].homed()) servos_[i].forget_slack();
+      }
       start_homing(home.here != 0, now_us);
       return Result::kOk;
     case Id::kPassThrough:
@@ -125,11 +127,19 @@ Fault Worm::watch(Cable* read, uint32_t now_us) {
     culprit_ = servos_.setup().culprit();
     return fault;
   }
-  if (read == nullptr || phase_ == WormPhase::kPreparing) return Fault::kNone;
-  fault = read->check(settings_, now_us);
+  if (read == nullptr) return Fault::kNone;
+  // A servo is silent while the set-up reboots it, and its errors are not yet cleared.
+  if (phase_ == WormPhase::kPreparing) {
+    fault = read->obstacle(settings_) == Fault::kServoHot ? Fault::kServoHot : Fault::kNone;
+  } else {
+    fault = read->check(settings_, now_us);
+  }
   if (fault == Fault::kNone && phase_ == WormPhase::kHoming && !read->homed()) {
     const float goal_deg = read->goal_deg();
-    if (!homing_[read - &servos_[0]].update(read, settings_, now_us)) fault = Fault::kHomingFailed;
+    if (!homing_[read - &servos_[0]].update(read, settings_, now_us)) {
+      fault = Fault::kHomingFailed;
+      read->forget_slack();  // someone may now tie it on anew
+    }
     if (read->goal_deg() != goal_deg) servos_.drive();
   }
   if (fault != Fault::kNone) culprit_ = read->id();

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from softcrawl._boards.cache import cached
-from softcrawl._boards.image import WARNINGS, Image, firmware_folder, read_sizes
-from softcrawl._boards.opencm_build import build_worm
+from softcrawl._boards.image import CARRIED, WARNINGS, Image, firmware_folder, read_sizes
+from softcrawl._boards.opencm_build import OLDEST_FLASH_BYTES, RAM_BYTES, compile_worm
 from softcrawl._boards.toolchain import find_core, find_program, run_tool
 from softcrawl._errors import ToolError
 
@@ -20,14 +20,29 @@ _CORE_CPP = ["main.cpp"]
 
 
 def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
-    """Build the image, or find it built. Settings are no part of it."""
+    """Build the image, or find it built: in the wheel, or in the cache. It holds no settings."""
+    folder = CARRIED / sketch
+    if warnings_as_errors or not folder.is_dir():
+        folder = compile_sketch(sketch, [*WARNINGS, *["-Werror"] * warnings_as_errors])
+    flash_bytes, ram_bytes = read_sizes(folder / "size")
     if sketch == "worm":
-        return build_worm(warnings_as_errors=warnings_as_errors)
+        return Image(folder / "image.bin", flash_bytes, ram_bytes, OLDEST_FLASH_BYTES, RAM_BYTES)
+    if flash_bytes > UNO_FLASH_BYTES:
+        raise ToolError(
+            f"The image takes {flash_bytes:,} bytes, and an Uno holds {UNO_FLASH_BYTES:,}. "
+            "Take some code out of the sketch."
+        )
+    return Image(folder / "image.hex", flash_bytes, ram_bytes, UNO_FLASH_BYTES, UNO_RAM_BYTES)
+
+
+def compile_sketch(sketch: str, warnings: list[str]) -> Path:
+    """The folder of the image, its sizes and its symbols."""
+    if sketch == "worm":
+        return compile_worm(warnings)
     compiler, core, firmware = find_program("avr-gcc"), find_core(), firmware_folder()
     folders = [firmware / "src", firmware / "boards/uno", firmware / "sketches" / sketch]
     ours = sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
     arduino = core / "cores/arduino"
-    warnings = [*WARNINGS, "-Werror"] if warnings_as_errors else WARNINGS
     includes = ["-I", str(arduino), "-I", str(core / "variants/standard")]
     compile_only = [str(compiler), "-c", *_TARGET, *_SMALL, *includes]
 
@@ -60,11 +75,4 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
 
     theirs = [arduino / name for name in _CORE_C + _CORE_CPP]
     recipe = [*compile_only, *warnings, str(compiler.stat().st_mtime)]
-    built = cached(sketch, [Path(__file__), *recipe, *ours, *theirs], make)
-    flash_bytes, ram_bytes = read_sizes(built / "size")
-    if flash_bytes > UNO_FLASH_BYTES:
-        raise ToolError(
-            f"The image takes {flash_bytes:,} bytes, and an Uno holds {UNO_FLASH_BYTES:,}. "
-            "Take some code out of the sketch."
-        )
-    return Image(built / "image.hex", flash_bytes, ram_bytes, UNO_FLASH_BYTES, UNO_RAM_BYTES)
+    return cached(sketch, [Path(__file__), *recipe, *ours, *theirs], make)

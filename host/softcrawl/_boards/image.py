@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
+CARRIED = Path(__file__).resolve().parents[1] / "_images"  # by a wheel that was built with them
 
 
 @dataclass(frozen=True)

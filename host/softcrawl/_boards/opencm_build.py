@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from softcrawl._boards.cache import cached
-from softcrawl._boards.image import WARNINGS, Image, firmware_folder, read_sizes
+from softcrawl._boards.image import firmware_folder
 from softcrawl._boards.toolchain import find_arm_program, run_tool
 
 OLDEST_FLASH_BYTES = 50_176  # all that the bootloader of 2013 erases
@@ -16,13 +16,13 @@ _FLAGS = [
 _SHARED = ["journal.cpp", "link.cpp", "wire.cpp"]
 
 
-def build_worm(*, warnings_as_errors: bool = False) -> Image:
+def compile_worm(warnings: list[str]) -> Path:
     compiler, firmware = find_arm_program("g++"), firmware_folder()
     board, sketch = firmware / "boards/opencm", firmware / "sketches/worm/worm.ino"
     own = [firmware / "src/worm", firmware / "boards/stm32f103", board]
     sources = [firmware / "src" / name for name in _SHARED]
     sources += [path for folder in own for path in sorted(folder.glob("*.cpp"))]
-    flags = [*_FLAGS, *WARNINGS, *["-Werror"] * warnings_as_errors]
+    flags = [*_FLAGS, *warnings]
     flags += [f"-I{folder}" for folder in (board, own[1], firmware / "src")]
 
     def make(folder: Path) -> None:
@@ -38,7 +38,6 @@ def build_worm(*, warnings_as_errors: bool = False) -> Image:
             (folder / name).write_text(run_tool([find_arm_program(tool), "image.elf"], folder))
 
     read = sorted(path for folder in (firmware / "src", *own) for path in folder.glob("*.*"))
-    built = cached(
+    return cached(
         "worm", [Path(__file__), *flags, str(compiler.stat().st_mtime), sketch, *read], make
     )
-    return Image(built / "image.bin", *read_sizes(built / "size"), OLDEST_FLASH_BYTES, RAM_BYTES)

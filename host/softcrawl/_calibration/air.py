@@ -115,9 +115,9 @@ def _channels(file: RigFile) -> list[_Chamber]:
         ways = ["fill", "leak", *["vent"] * bool(channel.vent)]
         keys = {way: f"channels.{name}.sim.{way}_c" for way in ways}
         compliance = 0 if channel.vacuum else sim.compliance_ml_per_kpa / 1e9
-        usual_kpa = -80 if channel.vacuum else max(100, 2 * channel.max_kpa)
-        supply_kpa = usual_kpa if sim.supply_kpa is None else sim.supply_kpa
-        return _Chamber(name, keys, supply_kpa, compliance, "volume_ml and compliance", read)
+        return _Chamber(
+            name, keys, channel.supply_kpa, compliance, "volume_ml and compliance", read
+        )
 
     return [chamber(name) for name in file.channels]
 

@@ -21,7 +21,6 @@ from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import ANGLE, LENGTH, TIME, Units, read_table
 from softcrawl._files.worm import WormFile
-from softcrawl._planning.bodies import slip_warning
 
 MAX_FILES = 50
 _QUANTITIES: dict[str, Units | None] = {
@@ -55,7 +54,7 @@ def calibrate(
     if unit is not None and (unit := unit.lower()) not in LENGTH:
         raise InputError(f"{shown(unit)} is no unit of length. {suggest(unit, LENGTH)}")
     file = loaded.file if surface is None else _on_surface(loaded.file, surface)
-    if warning := slip_warning(file):
+    if warning := file.model_warning():
         raise InputError(f"{loaded.source}: {warning}")
     measured = replace(loaded, file=file)
     fits = {path: _fit_table(measured, path, unit) for path in paths if not _is_recording(path)}

@@ -45,9 +45,10 @@ def _top(
 def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_top)
-    commands: list[Callable[..., None]] = [run.run, servos.servos, gauge.gauge]
+    commands: list[Callable[..., None]] = [run.run]
     for module in (board, service, manual, files, planning, bench):
         commands += module.COMMANDS
+    commands += [servos.servos, gauge.gauge]
     for plugin in entry_points(group="softcrawl.commands"):
         commands += plugin.load()
     for command in commands:

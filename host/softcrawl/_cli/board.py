@@ -24,7 +24,10 @@ def build(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Build the board's image: Intel hex for an Uno, raw binary for an OpenCM."""
+    """Build the board's image.
+
+    It is Intel hex for an Uno, and raw binary for an OpenCM.
+    """
     from softcrawl._boards.build import build_image
     from softcrawl._outputs import replacing
 

@@ -36,7 +36,7 @@ def doctor(
     faults: Faults = None,
     as_json: Json = False,
 ) -> None:
-    """Check the toolchains, the ports and a robot, and give each finding's remedy."""
+    """Check the toolchains, the ports and a robot."""
     from softcrawl._doctor.ports import check_ports
     from softcrawl._doctor.tools import check_tools
     from softcrawl._link.discovery import AUTO, resolve_port

@@ -50,7 +50,7 @@ def report(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a recording up as one self-contained HTML page, or compare two."""
+    """Write a recording up as one HTML page, or compare two."""
     from softcrawl._outputs import check_writable, make_folder
     from softcrawl._recording.reader import Recording
     from softcrawl._report.comparison import Comparison
@@ -98,7 +98,7 @@ def export(
     csv: Annotated[Path, typer.Option(metavar="OUT", help="The table to write.")],
     as_json: Json = False,
 ) -> None:
-    """Write a recording's telemetry as a table, a row for each sample."""
+    """Write a recording's telemetry as a table."""
     from softcrawl._recording.export import export_csv
     from softcrawl._recording.reader import Recording
 

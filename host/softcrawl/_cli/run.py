@@ -71,7 +71,8 @@ def drive(
 
     start_s, wall_start_s = driven._timeline.time_s, time.perf_counter()
     try:
-        with driven, showing_progress(driven, steps) if steps else contextlib.nullcontext():
+        # The robot closes first: a stalled terminal holds up the display's end.
+        with showing_progress(driven, steps) if steps else contextlib.nullcontext(), driven:
             action()
     finally:
         simulated = driven.simulated_pose
@@ -87,7 +88,8 @@ def drive(
         }
         console.keep_for_failure(**summary)
     if driven._recorder is not None and driven._recorder.failed:
-        raise SoftcrawlError(f"The run finished, but {record} holds only a part of it.")
+        dropped = driven._recorder.dropped_samples
+        raise SoftcrawlError(f"The run finished, but {record} lacks {dropped:,} of its samples.")
     lines = [
         f"Finished in {summary['duration_s']:.1f} s of board time.",
         *([f"Pose ({summary['pose_source']}): {pose}."] if pose != Pose() else []),

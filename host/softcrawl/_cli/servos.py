@@ -32,7 +32,7 @@ def servos(
     assignments: Set = None,
     as_json: Json = False,
 ) -> None:
-    """Find Dynamixel servos at every baud rate, and set their id, rate and mode."""
+    """Find servos, and set their id, baud rate and mode."""
     from softcrawl._servos.bus import ALL_BAUDS, Bus
     from softcrawl._servos.lines import open_line
 

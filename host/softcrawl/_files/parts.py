@@ -119,6 +119,12 @@ class Channel(Section):
     sim: ChamberSim = Field(default_factory=lambda: ChamberSim.model_validate({}))
 
     @property
+    def supply_kpa(self) -> float:
+        """The simulated supply's."""
+        usual_kpa = -80 if self.vacuum else max(100, 2 * self.max_kpa)
+        return usual_kpa if self.sim.supply_kpa is None else self.sim.supply_kpa
+
+    @property
     def trip_at_kpa(self) -> float:
         return self.trip_kpa or max(1.2 * self.max_kpa, self.max_kpa + 2 * self.band_kpa)
 

@@ -165,7 +165,8 @@ class RigFile(GaitFile):
         parts: dict[str, Output | Channel] = {**self.outputs, **self.channels}
         for gait, table in self.gaits.items():
             rows = {name: row for name, row in table.items() if name != "slot_s"}
-            if not MIN_SLOT_MS / 1e3 <= to_number(table.get("slot_s", 1)) <= MAX_SLOT_S:
+            slot_s = table.get("slot_s", 1)
+            if slot_s is True or not MIN_SLOT_MS / 1e3 <= to_number(slot_s) <= MAX_SLOT_S:
                 text = f"is not allowed. Give a number from {MIN_SLOT_MS / 1e3} to {MAX_SLOT_S}."
                 yield Problem(f"gaits.{gait}.slot_s", text)
             if not rows:

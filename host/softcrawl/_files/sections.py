@@ -147,6 +147,10 @@ class RobotFile(Section):
         """The button's and the LED's."""
         raise NotImplementedError
 
+    def model_warning(self) -> str | None:
+        """Why dead reckoning, plans and fits may not hold for this robot."""
+        return None
+
     def port_problem(self) -> Problem | None:
         """Why a real port must not be opened for this robot."""
         return None

@@ -160,6 +160,15 @@ class WormFile(RobotFile):
             measured_turn_deg=self.steering.turn_deg,
         )
 
+    def model_warning(self) -> str | None:
+        length, count = self.wave.shape
+        if 2 * (length - 1) * count <= self.body.segments:
+            return None
+        return (
+            f"A {self.wave.pattern} wave lifts over half of the body, so the rest may slip and the "
+            "worm fall short of its model. Use fewer or shorter waves."
+        )
+
     def problems(self) -> Iterator[Problem]:
         body, servos, ids = self.body, self.servos, self.ids
         count = body.segments * servos.per_segment

@@ -65,19 +65,6 @@ def body_of(file: RobotFile) -> Body:
     )
 
 
-def slip_warning(file: RobotFile) -> str | None:
-    """That a worm's model does not hold for its wave."""
-    if not isinstance(file, WormFile):
-        return None
-    length, count = file.wave.shape
-    if 2 * (length - 1) * count <= file.body.segments:
-        return None
-    return (
-        f"A {file.wave.pattern} wave lifts over half of the body, so the rest slips and the worm "
-        "falls short of its model. Use fewer or shorter waves."
-    )
-
-
 def placed(points: ArrayLike, pose: Pose) -> Floats:
     """Points in the frame of `pose`, as the map has them."""
     cos, sin = math.cos(math.radians(pose.heading_deg)), math.sin(math.radians(pose.heading_deg))

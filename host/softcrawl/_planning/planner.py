@@ -15,7 +15,7 @@ from softcrawl._files.parts import to_number
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import MAX_STEPS, WAIT, Step, parse_steps
 from softcrawl._files.vine import PAIRS, VineFile
-from softcrawl._planning.bodies import Body, body_of, followed, moved, slip_warning
+from softcrawl._planning.bodies import Body, body_of, followed, moved
 from softcrawl._planning.reach import failure, field_for, impossibility
 from softcrawl._planning.search import Effort, Found, Goal, Rule, Search, covering_radius_m
 from softcrawl._planning.vine import Grown
@@ -123,7 +123,7 @@ def plan_route(
 
     reason = impossibility(search, map, grown is not None)
     found = _find(search, grown.uncrossed if grown else None, _EFFORTS[: 1 if reason else None])
-    limit_kpa, warning = None, slip_warning(file)
+    limit_kpa, warning = None, file.model_warning()
     if isinstance(file, VineFile) and grown:
 
         def pairs(found: Found) -> list[int]:

@@ -1,8 +1,8 @@
 """Checked frames: Firmata sysex around a payload and its CRC-16, six bits to a letter."""
 
-import binascii
 import re
 import string
+from binascii import a2b_base64, b2a_base64, crc_hqx
 
 from softcrawl._protocol.messages import FIRST_LETTER, HEADER, MAX_FRAME_BYTES, SYSEX_ID
 from softcrawl._protocol.schema import Message
@@ -15,19 +15,21 @@ _MAX_LETTERS = MAX_FRAME_BYTES - len(_START) - len(_END)
 _LETTERS = bytes(range(FIRST_LETTER, FIRST_LETTER + 64))
 _BASE64 = (string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/").encode()
 _TO_LETTERS = bytes.maketrans(_BASE64, _LETTERS)
-_TO_BASE64 = bytes.maketrans(_LETTERS, _BASE64)
-_FRAME = re.compile(_START + b"([%s]{4,%d})" % (re.escape(_LETTERS), _MAX_LETTERS) + _END)
+# A stream is translated at once: a frame's start to "<>", its end to padding, all else to " ".
+_MEANINGS = dict(zip(_LETTERS + _START + _END, _BASE64 + b"<>=", strict=True))
+_TO_BASE64 = bytes(_MEANINGS.get(byte, ord(" ")) for byte in range(256))
+_FRAME = re.compile(rb"<>([A-Za-z0-9+/]{4,%d}==)" % _MAX_LETTERS)
 
 MAX_BODY_BYTES = _MAX_LETTERS * 3 // 4 - HEADER.struct.size - 2
 
 
 def crc16(data: bytes) -> int:
     """CRC-16/CCITT-FALSE."""
-    return binascii.crc_hqx(data, 0xFFFF)
+    return crc_hqx(data, 0xFFFF)
 
 
 def encode(payload: bytes) -> bytes:
-    text = binascii.b2a_base64(payload + crc16(payload).to_bytes(2, "big"), newline=False)
+    text = b2a_base64(payload + crc16(payload).to_bytes(2, "big"), newline=False)
     return _START + text.rstrip(b"=").translate(_TO_LETTERS) + _END
 
 
@@ -45,10 +47,9 @@ class Decoder:
         """Return the payloads of the frames that `data` completes."""
         data = self._unfinished + data
         self._unfinished = data[data.rfind(_END) + 1 :][-MAX_FRAME_BYTES:]
-        payloads = []
-        for letters in _FRAME.findall(data):
-            if len(letters) % 4 != 1:  # no Base64 text has that length
-                checked = binascii.a2b_base64(letters.translate(_TO_BASE64) + b"==")
-                if crc16(checked) == 0:
-                    payloads.append(checked[:-2])
-        return payloads
+        return [
+            checked[:-2]
+            for text in _FRAME.findall(data.translate(_TO_BASE64).replace(b"=", b"=="))
+            if len(text) % 4 != 3  # no Base64 text has that length, with its padding
+            and not crc_hqx(checked := a2b_base64(text), 0xFFFF)
+        ]

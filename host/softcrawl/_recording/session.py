@@ -71,6 +71,11 @@ def read_session(recording: Recording) -> Session:
     """Read and check the whole, so that nothing moves for a recording that is wrong further on."""
     reader = _Reader(recording)
     for topic, fields in recording.messages():
+        if "dropped_samples" in fields:
+            raise InputError(
+                f"{recording.path}: has a gap at {reader.end_s:.1f} s, where its disk stalled, so "
+                "commands may be missing. Record again."
+            )
         try:
             reader.add(topic, fields)
         except (KeyError, TypeError, ValueError, struct.error):

@@ -87,7 +87,9 @@ class Connection(ABC, Generic[StateT]):
                 self._recorder = recorder
                 self._link.on_command = self._record_command
             self._link.stop()  # a board that did not reset may still be armed
-            self._timeline = Timeline(round(self._link.port.now_s() - start_s, 3))
+            self._timeline = Timeline(
+                round(self._link.port.now_s() - start_s, 3), self._loaded.file.telemetry.rate_hz
+            )
             self._link.on_telemetry = self._take_telemetry
             self._expect(messages.OPEN, self._link.open_run())
             if send_settings:

@@ -90,7 +90,7 @@ class Worm(Robot[WormState]):
         self._loaded = dataclasses.replace(self._loaded, file=file)
         self._send_settings()
         self._file = self._decoder.file = file
-        self._warn_of_speed()
+        self._warn()
 
     def home(self, *, here: bool = False) -> None:
         """Stop, find each cable's slack point anew, and go there.
@@ -141,20 +141,20 @@ class Worm(Robot[WormState]):
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         if any(step.verb != WAIT for step in steps):
-            self._warn_of_speed()
+            self._warn()
 
-    def _warn_of_speed(self) -> None:
-        wave = self._file.wave
+    def _warn(self) -> None:
+        wave, warning = self._file.wave, self._file.model_warning()
         least_s = self._file.stroke_deg * wave.amplitude / (6 * self._file.spec.no_load_rpm)
-        too_short = wave.step_s < least_s / _EASY_SHARE
-        if too_short and not self._warned:
-            log.warning(
-                "A step of %g s is too short: even unloaded, the servos need %.2f s for the "
-                "stroke. They will fall short of it, and dead reckoning will overstate the way.",
-                wave.step_s,
-                least_s,
+        if wave.step_s < least_s / _EASY_SHARE:
+            warning = (
+                f"A step of {wave.step_s:g} s is too short: even unloaded, the servos need "
+                f"{least_s:.2f} s for the stroke. They will fall short of it, and dead reckoning "
+                "will overstate the way."
             )
-        self._warned = too_short
+        if warning and not self._warned:
+            log.warning("%s", warning)
+        self._warned = warning is not None
 
     def _move(self, verb: str, count: int) -> None:
         self._order(verb, count)

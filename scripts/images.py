@@ -1,0 +1,41 @@
+"""Build each board image for which there is a toolchain, into a folder: images.py FOLDER
+
+The wheel's build runs this. Where it cannot have the toolchains, as in cibuildwheel's containers,
+run it beforehand, and name that folder in SOFTCRAWL_IMAGES.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "host"))
+
+from softcrawl._boards import cache  # noqa: E402
+from softcrawl._boards.build import compile_sketch  # noqa: E402
+from softcrawl._boards.image import WARNINGS  # noqa: E402
+from softcrawl._errors import ToolError  # noqa: E402
+
+GIVEN_VARIABLE = "SOFTCRAWL_IMAGES"
+
+
+def main(out: Path) -> None:
+    sketches = sorted(path.name for path in (ROOT / "firmware/sketches").iterdir())
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.setdefault(cache.FOLDER_VARIABLE, scratch)
+        for sketch in sketches:
+            shutil.rmtree(out / sketch, ignore_errors=True)  # an old one may be out of date
+            given = os.environ.get(GIVEN_VARIABLE)
+            try:
+                built = ROOT / given / sketch if given else compile_sketch(sketch, WARNINGS)
+            except ToolError as error:
+                print(f"The wheel gets no {sketch} image, and will build it on first use: {error}")
+                continue
+            shutil.copytree(built, out / sketch, ignore=shutil.ignore_patterns("*.elf", "*.o"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
