@@ -1,8 +1,10 @@
 """The OpenCM9.04's board layers: start-up, USB, flash pages, and the ways into the bootloader."""
 
+import json
 import shutil
 import subprocess
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -128,3 +130,16 @@ def test_settings_and_a_fault_outlast_a_reset_and_a_torn_page(new_lab):
     lab.wait(0.3)
     lab.restart()
     assert lab.connect().state.fault == "button"
+
+
+def test_pages_of_format_1_still_run_their_wave(new_lab):
+    """They hold a 2x2 wave at half amplitude, and a latched fault."""
+    saved = json.loads((Path(__file__).parent / "data/worm-pages-format-1.json").read_text())
+    lab = new_lab("emu", "fabricworm", flashed=False)
+    lab.board.flash[PAGES] = b"".join(bytes.fromhex(page).ljust(1024, b"\xff") for page in saved)
+    lab.wait(0.5)
+    lab.press(2.1)  # clears the fault
+    assert lab.plant.cable(0).least_wound == 0
+    lab.press(2.1)
+    lab.wait(3.2 + 4 * 0.5)
+    assert [lab.plant.cable(n).most_wound for n in range(4)] == pytest.approx([0.5] * 4, abs=0.02)

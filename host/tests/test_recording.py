@@ -104,6 +104,7 @@ def test_a_recording_of_format_1_still_opens(tmp_path):
     [
         ("crawler", "outputs.c3", {"0", "1"}, "2.125 W"),
         ("rig", "setpoint_kpa.chamber", {"", "10.0", "20.0", "0.0"}, "Pressure: chamber"),
+        ("worm", "verb", {"", "left"}, "heading 10.4 deg"),
     ],
 )
 def test_so_do_those_of_the_other_robots(tmp_path, robot, column, values, said):

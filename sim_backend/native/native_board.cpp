@@ -66,8 +66,8 @@ struct NativeBoard::Running {
 
   void move_bus() {
     // A line to real servos takes each packet whole, and times its bytes itself.
+    const Nanoseconds byte_ns = bus_next != bus_end ? 10000000000 / bus_baud : 0;
     while (bus_next != bus_end) {
-      const Nanoseconds byte_ns = 10000000000 / bus_baud;
       if (line->latency_us == 0 && bus_time + byte_ns > now) break;
       line->send(bus_time += byte_ns, *bus_next++, bus_baud);
     }

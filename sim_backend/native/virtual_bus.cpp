@@ -46,15 +46,15 @@ void VirtualBus::send(Nanoseconds end, uint8_t byte, uint32_t baud) {
   baud_ = baud;
   last_ = end;
   answers_.clear();  // whoever talks over an answer loses it
+  taken_ = 0;
   if (cut) return;
   take(1, byte);
   take(2, byte);
 }
 
 uint8_t VirtualBus::take_answer(uint32_t baud) {
-  const Byte byte = answers_.front();
-  answers_.pop_front();
-  return std::abs(baud / byte.baud - 1) < 0.03 ? byte.value : byte.value ^ 0x5A;
+  const uint8_t value = answers_[taken_++].value;
+  return baud == baud_ ? value : value ^ 0x5A;
 }
 
 void VirtualBus::take(int protocol, uint8_t byte) {
@@ -205,9 +205,10 @@ void VirtualBus::answer(VirtualServo& servo, int id, Refusal refusal, const Data
   // Two servos with one id pull the same wire.
   const size_t shared = collide ? std::min(answers_.size(), out.size()) : 0;
   for (size_t i = 0; i < shared; ++i) answers_[i].value &= out[i];
+  const Nanoseconds byte_ns = 10000000000 / baud_;
   Nanoseconds end = (answers_.empty() ? last_ : answers_.back().end) + servo.return_delay();
   for (size_t i = shared; i < out.size(); ++i) {
-    answers_.push_back({end += 10000000000 / baud_, out[i], static_cast<double>(baud_)});
+    answers_.push_back({end += byte_ns, out[i]});
   }
 }
 

@@ -13,7 +13,7 @@ class VirtualBus final : public ServoLine {
  public:
   void send(Nanoseconds end, uint8_t byte, uint32_t baud) override;
   Nanoseconds next_answer() const override {
-    return answers_.empty() ? kNever : answers_.front().end;
+    return taken_ == answers_.size() ? kNever : answers_[taken_].end;
   }
   uint8_t take_answer(uint32_t baud) override;
 
@@ -30,7 +30,6 @@ class VirtualBus final : public ServoLine {
   struct Byte {
     Nanoseconds end;
     uint8_t value;
-    double baud;
   };
 
   void take(int protocol, uint8_t byte);
@@ -48,7 +47,8 @@ class VirtualBus final : public ServoLine {
   uint32_t baud_ = 0;
   int protocol_ = 1;  // of the packet in hand
   Data parameters_, data_, status_;
-  std::deque<Byte> answers_;
+  std::vector<Byte> answers_;
+  size_t taken_ = 0;
 };
 
 }  // namespace softcrawl_sim

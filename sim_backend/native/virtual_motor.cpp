@@ -54,14 +54,14 @@ void VirtualServo::step() {
   const bool driven = powered && table_[torque_address()] != 0;
   const double pull = torque_nm / spec_->stall_nm;
   duty_ = driven ? duty(pull) : 0;
-  const double push = duty_ * supply_v / 12 + pull;
+  const double drive = duty_ * supply_v * (1.0 / 12), push = drive + pull;
   const double friction = duty_ == 0 ? kIdleFriction : kFriction;
   const double share =
       std::abs(push) > friction && !jammed ? push - std::copysign(friction, push) : 0;
-  load_ = duty_ != 0 ? duty_ * supply_v / 12 - share : 0;
+  load_ = duty_ != 0 ? drive - share : 0;
 
-  const double lag_s = driven && mode() != Mode::kPower ? kHeldLagS : kLagS;
-  deg_per_s += (share * 6 * spec_->no_load_rpm * speed_ratio - deg_per_s) * kStepS / lag_s;
+  const double rate = driven && mode() != Mode::kPower ? kStepS / kHeldLagS : kStepS / kLagS;
+  deg_per_s += (share * 6 * spec_->no_load_rpm * speed_ratio - deg_per_s) * rate;
   if (jammed || std::abs(deg_per_s) < 1e-6) deg_per_s = 0;
   angle_deg += deg_per_s * kStepS;
   temperature_c += (kAmbientC + kStallRiseC * load_ * load_ - temperature_c) * (kStepS / kCoolingS);

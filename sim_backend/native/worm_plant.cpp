@@ -85,7 +85,8 @@ void WormPlant::crawl() {
   if (!changed) return;
   // A segment that narrows lifts off the ground, and leaves its weight to the wide ones.
   for (int i = 0; i < count; ++i) {
-    grip[i] = std::pow(1 - (segments_[i].narrow - widest) / (narrowest - widest + 0.01), 2);
+    const double down = 1 - (segments_[i].narrow - widest) / (narrowest - widest + 0.01);
+    grip[i] = down * down;
   }
 
   const double ground_m = weighted_median(along, grip, count);

@@ -18,6 +18,7 @@ _ANSWER_S = 0.005  # a virtual port's step while an answer is awaited
 _RETRY_S = 0.06
 _SILENCE_S = 3.0  # longer than a bootloader's wait, so that a restart is told from a cut cable
 _BOOT_S = 4.0
+_FIRST_TELEMETRY = messages.HEALTH.id
 
 
 class Answer(NamedTuple):
@@ -154,13 +155,13 @@ class Link:
         for payload in self._decoder.feed(data):
             self._silent_s = 0.0
             kind = payload[0]
-            if kind == messages.ACK.id:
+            if kind >= _FIRST_TELEMETRY:
+                self.on_telemetry(payload)
+            elif kind == messages.ACK.id:
                 self._take_ack(payload[1:])
             elif kind == messages.IDENTITY.id:
                 self._take_identity(payload[1:])
-            elif kind != messages.BOOTED.id:
-                self.on_telemetry(payload)
-            elif self._opened:
+            elif kind == messages.BOOTED.id and self._opened:
                 text = (
                     f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
                     "supply that dips when a valve or a motor starts, or for noise that hangs it, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import struct
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
@@ -21,7 +22,7 @@ class Code(IntEnum):
         member.meaning = meaning
         return member
 
-    @property
+    @functools.cached_property
     def label(self) -> str:
         """The name that users see, such as `link-lost`."""
         return self.name.lower().replace("_", "-")
@@ -90,7 +91,3 @@ class Message(Record):
             if values[index] not in known:
                 return False
         return True
-
-    def matches(self, payload: bytes) -> bool:
-        """Whether a payload from the board is this message, whole."""
-        return payload[0] == self.id and len(payload) == self.struct.size + 1

@@ -44,6 +44,9 @@ class Connection(ABC, Generic[StateT]):
         self._mode = self._fault = self._saving = 0
         self._health: dict[str, int] = {}
         self._closed = False
+        self._takers: dict[int, tuple[int, Callable[..., Any], Callable[..., None]]] = {}
+        self._listen(self._sample, self._take_sample)
+        self._listen(messages.HEALTH, self._take_health)
 
     @property
     def simulated_pose(self) -> Pose | None:
@@ -69,12 +72,6 @@ class Connection(ABC, Generic[StateT]):
     def _if_no_board(self) -> str:
         """Another remedy for a port on which no firmware answers."""
         return ""
-
-    def _watch(self) -> None:
-        """Called twice a second, whatever the script is doing."""
-
-    def _take_other(self, payload: bytes) -> None:
-        """Telemetry that is neither a sample nor the health."""
 
     # Connecting
 
@@ -192,23 +189,29 @@ class Connection(ABC, Generic[StateT]):
 
     # Telemetry and recording
 
+    def _listen(self, message: Message, take: Callable[[tuple[int, ...]], None]) -> None:
+        """Hand the fields of each such message to `take`."""
+        self._takers[message.id] = 1 + message.struct.size, message.struct.unpack_from, take
+
     def _take_telemetry(self, payload: bytes) -> None:
-        if self._sample.matches(payload):
-            values = self._sample.struct.unpack_from(payload, 1)
-            if self._sample.knows(values) and self._timeline.add(values[0], values[1]):
-                self._mode, self._fault, self._saving = values[2:5]
-                self._values = values
-                self._state = self._decode(values)
-                self._samples += 1  # last: another thread may be waiting on it
-                if self._recorder is not None:
-                    self._recorder.write("state", self._timeline.time_s, vars(self._state))
-        elif messages.HEALTH.matches(payload):
-            self._health = messages.HEALTH.unpack(payload[1:])
-            self._record("health", self._health)
-            self._record_pose()
-            self._watch()
-        else:
-            self._take_other(payload)
+        if payload[0] in self._takers:
+            size, unpack, take = self._takers[payload[0]]
+            if len(payload) == size:
+                take(unpack(payload, 1))
+
+    def _take_sample(self, values: tuple[int, ...]) -> None:
+        if self._sample.knows(values) and self._timeline.add(values[0], values[1]):
+            self._mode, self._fault, self._saving = values[2:5]
+            self._values = values
+            self._state = self._decode(values)
+            self._samples += 1  # last: another thread may be waiting on it
+            if self._recorder is not None:
+                self._recorder.write("state", self._timeline.time_s, vars(self._state))
+
+    def _take_health(self, values: tuple[int, ...]) -> None:
+        self._health = dict(zip(messages.HEALTH.names, values, strict=True))
+        self._record("health", self._health)
+        self._record_pose()
 
     def _record(self, topic: str, fields: dict[str, Any]) -> None:
         if self._recorder is not None:

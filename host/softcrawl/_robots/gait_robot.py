@@ -40,6 +40,7 @@ class GaitRobot(UnoRobot[StateT]):
         assert isinstance(loaded.file, GaitFile)
         self._layout = loaded.file.layout()
         self._decoder = SampleDecoder(self._layout)
+        self._listen(protocol.RIG_IO, lambda values: self._decoder.take_io(values))
         self._queued = False  # the step that is about to begin is on the board already
         self._endless: str | None = None  # the gait that runs with no count
         # A board's gaits are fixed while it is armed, so a tuned slot goes with each order.
@@ -242,9 +243,6 @@ class GaitRobot(UnoRobot[StateT]):
         self._await_sample()
         plays = self._field("plays")
         self._finish(lambda: self._field("plays") != plays or self._idle())
-
-    def _take_other(self, payload: bytes) -> None:
-        self._decoder.take_io(payload)
 
     def _settle(self) -> None:
         def known() -> bool:

@@ -64,9 +64,8 @@ class SampleDecoder:
         self._last_cycles: int | None = None
         self._cycles = 0
 
-    def take_io(self, payload: bytes) -> None:
-        if RIG_IO.matches(payload):
-            self._io = RIG_IO.struct.unpack_from(payload, 1)
+    def take_io(self, values: tuple[int, ...]) -> None:
+        self._io = values
 
     def inputs(self) -> dict[str, float]:
         levels, *counts = self._io[MAX_OUTPUTS:]

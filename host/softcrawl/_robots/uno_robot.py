@@ -58,8 +58,9 @@ class UnoRobot(Robot[StateT]):
     def _reading(self) -> str:
         """What the sensors read, for a message."""
 
-    def _watch(self) -> None:
-        """A valve can stick open while disarmed, when the board has nothing to stop."""
+    def _take_health(self, values: tuple[int, ...]) -> None:
+        super()._take_health(values)
+        # A valve can stick open while disarmed, when the board has nothing to stop.
         over = bool(self._values) and self._field("obstacle") == Fault.OVER_PRESSURE
         if over and not (self._over_pressure or self._armed or self._fault):
             log.warning("%s", self._fault_error(Fault.OVER_PRESSURE, latched=False))

@@ -19,6 +19,7 @@ from softcrawl._robots.robot import Robot
 from softcrawl._robots.worm_ledger import WormLedger
 from softcrawl._robots.worm_state import WormDecoder, WormState
 
+_IDLE = WormPhase.IDLE.label
 _EASY_SHARE = 0.9  # of a servo's no-load speed
 
 
@@ -36,7 +37,7 @@ class Worm(Robot[WormState]):
         self._decoder = WormDecoder(self._file)
         self._ledger = WormLedger(self._file)
         self._endless = self._warned = False
-        self._reported_crc: int | None = None
+        self._listen(protocol.SERVO_READINGS, self._decoder.take_readings)
 
     @property
     def pose(self) -> Pose:
@@ -137,7 +138,7 @@ class Worm(Robot[WormState]):
         return self._field("ordered") == Move.NONE
 
     def _idle(self) -> bool:
-        return self._state.phase == WormPhase.IDLE.label and self._all_entered()
+        return self._state.phase == _IDLE and self._all_entered()
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         if any(step.verb != WAIT for step in steps):
@@ -162,18 +163,13 @@ class Worm(Robot[WormState]):
         chained = self._next_step is not None and self._next_step.verb != WAIT
         self._finish(self._all_entered if chained else self._idle)
 
-    def _take_other(self, payload: bytes) -> None:
-        if protocol.SERVO_READINGS.matches(payload):
-            self._decoder.take_readings(payload)
-        elif protocol.IMAGE_CRC.matches(payload):
-            self._reported_crc = protocol.IMAGE_CRC.unpack(payload[1:])["crc"]
-
     def _image_crc(self, length: int) -> int | None:
         """The CRC-32 of the start of the board's program."""
-        self._reported_crc = None
+        reported: list[int] = []
+        self._listen(protocol.IMAGE_CRC, reported.extend)
         self._command(protocol.CHECK_IMAGE, length)
-        self._wait_for(lambda: self._reported_crc is not None, SETTLE_S)
-        return self._reported_crc
+        self._wait_for(lambda: bool(reported), SETTLE_S)
+        return reported[0] if reported else None
 
     def _decode(self, values: tuple[int, ...]) -> WormState:
         state = self._decoder.state(values, self._timeline.time_s, self._timeline.lost)

@@ -25,7 +25,7 @@ class WormLedger:
         self._last: Mapping[str, Any] | None = None
         self._metered: Mapping[str, Any] | None = None
         self._mark = Pose()
-        self._mark_s = 0.0
+        self._mark_s = self._meter_due_s = 0.0
         self._in_a_row = 0
         self._steady_m = self._steady_s = 0.0
         self.pose = Pose()  # dead-reckoned
@@ -35,7 +35,8 @@ class WormLedger:
         """True if a wave has entered, or the last has left."""
         last, self._last = self._last or state, state
         waving = state["phase"] == _WAVING
-        self._meter(state, waving)
+        if not waving or state["time_s"] >= self._meter_due_s:
+            self._meter(state, waving)
         if state["travelled"] != last["travelled"]:
             stroke_m = self._file.body.stroke_mm * state["amplitude"] / 1e3
             model = dataclasses.replace(self._model, stroke_m=stroke_m)
@@ -58,8 +59,6 @@ class WormLedger:
         before = self._metered
         if before is not None:
             span_s = state["time_s"] - before["time_s"]
-            if waving and span_s < _POWER_PERIOD_S:
-                return
             spec, watts = self._file.spec, 0.0
             for id, volts in state["voltage_v"].items():
                 load = abs(state["load_pct"][id] or 0) / 100
@@ -69,6 +68,7 @@ class WormLedger:
             self.moving_s += span_s
             self.energy_j += watts * span_s
         self._metered = state if waving else None
+        self._meter_due_s = state["time_s"] + _POWER_PERIOD_S * waving
 
     def summary(self) -> dict[str, Any]:
         way_m, time_s = (

@@ -1,10 +1,11 @@
 """A worm's telemetry in users' units."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from softcrawl._files.worm import WormFile
 from softcrawl._protocol import worm as protocol
-from softcrawl._protocol.worm import NO_ANGLE, SERVOS_PER_FRAME, Move, WormPhase
+from softcrawl._protocol.worm import MAX_SERVOS, NO_ANGLE, Move, WormPhase
 from softcrawl._robots.telemetry import FAULTS, MODES
 
 
@@ -29,6 +30,7 @@ class WormState:
     lost_samples: int  # since connecting
 
 
+_ById = dict[int, float | None]
 _PHASES = {phase.value: phase.label for phase in WormPhase}
 _VERBS = {move.value: move.label if move else None for move in Move}
 _MOVES = [move.label for move in Move if move]
@@ -39,16 +41,38 @@ class WormDecoder:
     def __init__(self, file: WormFile) -> None:
         self.file = file
         self._ids, self._stroke_ddeg = file.ids, file.stroke_deg * 10
-        frames = -(-len(self._ids) // SERVOS_PER_FRAME)
-        self._readings = [NO_ANGLE, 0, 0, 0] * SERVOS_PER_FRAME * frames
+        self._readings = [NO_ANGLE, 0, 0, 0] * MAX_SERVOS
+        # Each of a reading's fields as it last came, and what it meant. Few change at once.
+        self._raw: list[list[int]] = [[]] * _WIDTH
+        self._wound: _ById = {}
+        self._position = self._load = self._voltage = self._temperature = self._wound
         self._counters: tuple[int, ...] = ()  # as last seen: they wrap
         self._counts = [0] * (1 + len(_MOVES))
         self._travelled = dict.fromkeys(_MOVES, 0.0)
 
-    def take_readings(self, payload: bytes) -> None:
-        first, *readings = protocol.SERVO_READINGS.struct.unpack_from(payload, 1)
-        if first % SERVOS_PER_FRAME == 0 and first < len(self._ids):
-            self._readings[first * _WIDTH : first * _WIDTH + len(readings)] = readings
+    def take_readings(self, values: tuple[int, ...]) -> None:
+        if values[0] < len(self._ids):
+            start = values[0] * _WIDTH
+            self._readings[start : start + len(values) - 1] = values[1:]
+
+    def _convert_readings(self) -> None:
+        ids, readings, end = self._ids, self._readings, len(self._ids) * _WIDTH
+        ddeg, permille = readings[0:end:_WIDTH], readings[1:end:_WIDTH]
+        dv, celsius = readings[2:end:_WIDTH], readings[3:end:_WIDTH]
+        if ddeg != self._raw[0]:
+            self._wound, self._position = self._wound.copy(), self._position.copy()
+            for id, new, old in zip_longest(ids, ddeg, self._raw[0]):
+                if new != old:
+                    homed = new != NO_ANGLE
+                    self._wound[id] = round(new * 1e4 / self._stroke_ddeg) / 1e4 if homed else None
+                    self._position[id] = new / 10 if homed else None
+        self._load = {id: x / 10 if v else None for id, x, v in zip(ids, permille, dv, strict=True)}
+        if dv != self._raw[2] or celsius != self._raw[3]:
+            self._voltage = {id: v / 10 or None for id, v in zip(ids, dv, strict=True)}
+            self._temperature = {
+                i: c if v else None for i, c, v in zip(ids, celsius, dv, strict=True)
+            }
+        self._raw = [ddeg, permille, dv, celsius]
 
     def state(self, values: tuple[int, ...], time_s: float, lost_samples: int) -> WormState:
         _, _, mode, fault, _, _, _, phase, move, _ = values[:10]
@@ -58,21 +82,7 @@ class WormDecoder:
             self._counters = counters
             strokes = zip(_MOVES, self._counts[1:], strict=True)
             self._travelled = {verb: count / self.file.body.segments for verb, count in strokes}
-        wound: dict[int, float | None] = {}
-        position, load, voltage, temperature = (
-            wound.copy(),
-            wound.copy(),
-            wound.copy(),
-            wound.copy(),
-        )
-        readings = iter(self._readings)
-        for id, ddeg, permille, dv, celsius in zip(self._ids, *[readings] * _WIDTH, strict=False):
-            homed = ddeg != NO_ANGLE
-            wound[id] = ddeg * 10_000 // self._stroke_ddeg / 10_000 if homed else None
-            position[id] = ddeg / 10 if homed else None
-            load[id] = permille / 10 if dv else None
-            voltage[id] = dv / 10 if dv else None
-            temperature[id] = celsius if dv else None
+        self._convert_readings()
         return WormState(
             time_s=time_s,
             mode=MODES[mode],
@@ -83,10 +93,10 @@ class WormDecoder:
             travelled=self._travelled,
             step_s=self.file.wave.step_s,
             amplitude=self.file.wave.amplitude,
-            wound=wound,
-            position_deg=position,
-            load_pct=load,
-            voltage_v=voltage,
-            temperature_c=temperature,
+            wound=self._wound,
+            position_deg=self._position,
+            load_pct=self._load,
+            voltage_v=self._voltage,
+            temperature_c=self._temperature,
             lost_samples=lost_samples,
         )
