@@ -121,7 +121,7 @@ class Recorder:
             self._thread.join(_PATIENCE_S)
         written = self._container.counts[_STATE]
         self.dropped_samples = self._samples - written
-        self.failed |= self._thread.is_alive()
+        self.failed |= self._thread.is_alive() or self.dropped_samples > 0
         if self.failed and (written or not self._disk_failed):  # else it has all been said
             log.warning(
                 "%s: lacks %s of the run's %s samples, because the disk %s. Record to another.",
