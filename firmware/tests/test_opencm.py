@@ -141,5 +141,5 @@ def test_pages_of_format_1_still_run_their_wave(new_lab):
     lab.press(2.1)  # clears the fault
     assert lab.plant.cable(0).least_wound == 0
     lab.press(2.1)
-    lab.wait(3.2 + 4 * 0.5)
+    lab.wait(3.2 + 4 * 0.8)
     assert [lab.plant.cable(n).most_wound for n in range(4)] == pytest.approx([0.5] * 4, abs=0.02)

@@ -9,6 +9,7 @@ from mcap.reader import make_reader
 import softcrawl
 from softcrawl._recording.export import export_csv
 from softcrawl._recording.reader import Recording
+from softcrawl._report.digest import Digest
 from softcrawl._report.page import write_report
 from softcrawl._report.traces import Envelope, Spans, Thinned
 
@@ -151,3 +152,14 @@ def test_a_long_trace_keeps_its_peaks_in_bounded_memory():
     assert len(values) <= 200
     assert (times_s[values.index(99)], times_s[values.index(-5)]) == (313.37, 7.77)
     assert [[round(s) for s in span] for span in spans.spans] == [[0, 200], [300, 500]]
+
+
+def test_the_reports_band_follows_a_tune(tmp_path):
+    with softcrawl.connect("vine", record=tmp_path / "a.mcap") as vine:
+        vine.sleep(1)
+        vine.tune(high_kpa=15)
+        vine.sleep(1)
+    report = Digest(Recording(tmp_path / "a.mcap")).read().robot
+    (band,) = report._pressure_plot(2.2).axes[0].collections
+    highs = [(round(time_s), kpa) for time_s, kpa in band.get_paths()[0].vertices if kpa > 12]
+    assert set(highs) == {(0, 13), (1, 13), (1, 15), (2, 15)}

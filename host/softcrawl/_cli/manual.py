@@ -10,12 +10,21 @@ from typing import Annotated, Any
 import typer
 
 from softcrawl._cli import console, run
-from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Robot, Seed, Set, load
+from softcrawl._cli.options import (
+    Faults,
+    Json,
+    MapFile,
+    On,
+    Overwrite,
+    Plant,
+    Record,
+    Robot,
+    Seed,
+    Set,
+    load,
+)
 from softcrawl._errors import InputError
 from softcrawl._extras import need
-
-Record = Annotated[Path | None, typer.Option(metavar="FILE.mcap", help="Record from the start.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Let --record replace a file.")]
 
 
 def panel(

@@ -36,6 +36,8 @@ Plant = Annotated[
 MapFile = Annotated[
     Path | None, typer.Option("--map", metavar="FILE.toml", help="Obstacles, seen from above.")
 ]
+Record = Annotated[Path | None, typer.Option(metavar="FILE.mcap", help="Record the session.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Let --record replace a file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 

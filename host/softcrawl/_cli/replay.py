@@ -1,12 +1,11 @@
 """`softcrawl replay`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from softcrawl._cli.files import RecordingFile
-from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Set, load
+from softcrawl._cli.options import Faults, Json, MapFile, On, Overwrite, Plant, Record, Set, load
 from softcrawl._cli.run import drive
 
 
@@ -17,12 +16,8 @@ def replay(
         str | None,
         typer.Option("--robot", metavar="ROBOT", help="A robot file in place of the recorded one."),
     ] = None,
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE.mcap", help="Record the replay.")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Let --record replace a file.")
-    ] = False,
+    record: Record = None,
+    overwrite: Overwrite = False,
     assignments: Set = None,
     faults: Faults = None,
     no_faults: Annotated[

@@ -9,7 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Faults, Json, MapFile, On, Plant, Robot, Seed, Set, Steps, load
+from softcrawl._cli.options import (
+    Faults,
+    Json,
+    MapFile,
+    On,
+    Overwrite,
+    Plant,
+    Record,
+    Robot,
+    Seed,
+    Set,
+    Steps,
+    load,
+)
 from softcrawl._errors import SoftcrawlError
 
 if TYPE_CHECKING:
@@ -21,12 +34,8 @@ def run(
     robot: Robot,
     steps: Steps,
     on: On = "sim",
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE.mcap", help="Record the run.")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Let --record replace a file.")
-    ] = False,
+    record: Record = None,
+    overwrite: Overwrite = False,
     assignments: Set = None,
     faults: Faults = None,
     seed: Seed = 0,

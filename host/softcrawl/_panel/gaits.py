@@ -10,7 +10,7 @@ from softcrawl._pose import Pose
 from softcrawl._protocol.rig import OutputKind
 from softcrawl._report.film import Scene
 from softcrawl._robots.gait_state import RigState
-from softcrawl._wiring.parts import RELAYS
+from softcrawl._wiring.parts import output_label
 
 
 class RigView(View):
@@ -22,7 +22,7 @@ class RigView(View):
         return layout
 
     def label(self, name: str) -> str:
-        return name
+        return output_label(self.file, name)
 
     def plots(self) -> list[Plot]:
         def named(field: str, names: list[str]) -> dict[str, Any]:
@@ -79,9 +79,6 @@ class RigView(View):
 
 class CrawlerView(RigView):
     plans = True
-
-    def label(self, name: str) -> str:
-        return f"{name.upper()} {RELAYS[name]}"
 
     def scene(self, simulated: Pose | None) -> Scene:
         moment = self.report.moment()

@@ -55,6 +55,8 @@ class Digest:
                 yield fields
             elif topic == "step" and len(self.steps) < MAX_LISTED:
                 self.steps.append((fields["time_s"], _describe_step(fields)))
+                if fields["verb"] == "tune":
+                    self.robot.tune(fields)
             elif topic == "error" and len(self.errors) < MAX_LISTED:
                 self.errors.append(f"At {fields['time_s']:.2f} s: {fields['message']}")
             elif topic == "gauge":

@@ -31,6 +31,9 @@ class RobotReport(ABC):
     def add(self, state: State, simulated: Pose | None) -> None:
         """Take the next sample."""
 
+    def tune(self, step: State) -> None:  # noqa: B027
+        """Take a recorded `tune`."""
+
     @abstractmethod
     def signals(self, state: State) -> dict[Signal, float | None]:
         """What two recordings are compared by."""

@@ -40,6 +40,12 @@ class VineReport(RobotReport):
         self._growing_kpa = (math.inf, -math.inf)
         self._out_of_rating = False
         self._last: State = {}
+        self._bands = [(0.0, file.pressure.low_kpa, file.pressure.high_kpa)]  # each from its time
+
+    def tune(self, step: State) -> None:
+        _, low_kpa, high_kpa = self._bands[-1]
+        band = step.get("low_kpa", low_kpa), step.get("high_kpa", high_kpa)
+        self._bands.append((step["time_s"], *band))
 
     def add(self, state: State, simulated: Pose | None) -> None:
         time_s, kpa = state["time_s"], state["pressure_kpa"]
@@ -121,7 +127,8 @@ class VineReport(RobotReport):
     def _pressure_plot(self, end_s: float) -> Figure:
         band, ambient_kpa = self._file.pressure, self._last["ambient_kpa"]
         axes = figures.time_axes(3.6, end_s)
-        axes.axhspan(band.low_kpa, band.high_kpa, color="#d5eadf", label="band")
+        times_s, lows, highs = zip(*self._bands, (end_s, *self._bands[-1][1:]), strict=True)
+        axes.fill_between(times_s, lows, highs, step="post", color="#d5eadf", label="band")
         axes.plot(*self._pressure.points(), color=figures.INK, linewidth=1, label="body")
         line: dict[str, Any] = {"linewidth": 0.9, "zorder": 1.5}
         axes.axhline(band.growth_kpa, color="#555", ls="--", label="growth pressure", **line)

@@ -1,11 +1,10 @@
 """A worm's verbs."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 from softcrawl._errors import InputError, shown, suggest
-from softcrawl._files.loading import Loaded, check_table, quoted
+from softcrawl._files.loading import Loaded, quoted
 from softcrawl._files.steps import WAIT, Step, check_amount
 from softcrawl._files.worm import WormFile
 from softcrawl._link.port import ADAPTER, Port
@@ -14,6 +13,7 @@ from softcrawl._protocol import worm as protocol
 from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Sketch
 from softcrawl._protocol.worm import Move, WormPhase
+from softcrawl._robots import tuning
 from softcrawl._robots.connection import SETTLE_S, log
 from softcrawl._robots.robot import Robot
 from softcrawl._robots.worm_ledger import WormLedger
@@ -80,17 +80,13 @@ class Worm(Robot[WormState]):
 
     def tune(self, *, step_s: float | None = None, amplitude: float | None = None) -> None:
         """Change the wave from its next step on. Any thread may call it."""
-        self._check_open()
-        given = {"step_s": step_s, "amplitude": amplitude}
-        changes = {key: value for key, value in given.items() if value is not None}
-        file = check_table(self._file.model_dump(), "tune", {"wave": changes})
-        assert isinstance(file, WormFile)
-        self._record(
-            "step", {"verb": "tune", "amount": 1, **file.wave.model_dump(include={*changes})}
-        )
-        self._loaded = dataclasses.replace(self._loaded, file=file)
-        self._send_settings()
-        self._file = self._decoder.file = file
+        changes = tuning.given(step_s=step_s, amplitude=amplitude)
+        loaded = tuning.tuned(self._loaded, {"wave": changes})
+        assert isinstance(loaded.file, WormFile)
+        self._record("step", {"verb": "tune", "amount": 1, **changes})
+        tuning.send_changes(self, self._file.board_settings(), loaded.file.board_settings())
+        self._loaded = loaded
+        self._file = self._decoder.file = loaded.file
         self._warn()
 
     def home(self, *, here: bool = False) -> None:
