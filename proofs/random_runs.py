@@ -10,10 +10,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from unittest import mock
 
 from proofs.programs import PRESETS, connect, on_every_core, pulses, random_robot
 from softcrawl import InputError, SoftcrawlError
 from softcrawl._link.port import Simulation
+from softcrawl._robots.connection import log
 from softcrawl_sim._faults import CLOCK_WRAP, available, schedule
 from softcrawl_sim._ports import flashed_port
 
@@ -73,9 +75,15 @@ def run(seed: int) -> Outcome:
             # A script that carries on regardless must start nothing.
             _check_stays_stopped(outcome, file, port, robot)
     if robot is not None:
-        robot.close()
+        with mock.patch.object(log, "warning") as warning:
+            robot.close()
+        if warning.called and outcome.reported is None:
+            outcome.reported = warning.call_args.args[1].fault
     port.close()
+    writes = port.world.bench.eeprom_writes
     port.wait(0.8)
+    if "power-cut-writing" in names and port.world.bench.eeprom_writes > writes:
+        outcome.reported = outcome.reported or "struck after the host had left"
     _judge(outcome, file, port, set(names))
     return outcome
 

@@ -14,6 +14,15 @@ def test_random_runs(first):
     assert len({each.reported for each in outcomes}) > 5
 
 
+def test_a_restart_while_closing_is_reported(new_lab, caplog):
+    lab = new_lab("sim", "crawler", surface__incline_deg=90)
+    crawler = lab.connect()
+    crawler.grip()
+    lab.board.reset(external=True)
+    crawler.close()
+    assert "restarted, and its outputs are off" in caplog.text
+
+
 def test_the_judge_sees_a_harm_that_is_not_excused(monkeypatch):
     monkeypatch.setattr(random_runs, "UNSURVIVABLE", {})
     monkeypatch.setattr(random_runs, "available", lambda port: ["valve-stuck-open"])

@@ -11,6 +11,7 @@ from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError,
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import WAIT, Step, check_amount, parse_steps
+from softcrawl._link.link import BOARD_RESET
 from softcrawl._link.port import Port
 from softcrawl._pose import Pose
 from softcrawl._protocol import frames, messages
@@ -97,6 +98,7 @@ class Robot(Connection[StateT]):
         if self._closed or os.getpid() != self._process:  # a forked child does not own the robot
             return
         atexit.unregister(self.close)
+        link_was_sound = self._link.failure is None
         try:
             unreported = self._armed
             self._leave()
@@ -104,8 +106,10 @@ class Robot(Connection[StateT]):
                 log.warning("%s", self._fault_error(Fault(self._fault), latched=True))
             # The next connect resets the board, which would cut a write short.
             self._wait_for(lambda: not self._saving, SETTLE_S)
-        except LinkError:
-            pass  # the board's own timeout has made it safe
+        except LinkError as error:
+            # The board makes itself safe, but a restart may have dropped what it was holding.
+            if link_was_sound and error.fault == BOARD_RESET:
+                log.warning("%s", error)
         finally:
             self._release()
 
