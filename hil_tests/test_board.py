@@ -15,7 +15,7 @@ def test_it_rests_and_sends_every_sample(robot, robot_trace, robot_settings, rec
     robot.sleep(1)
     board_s, wall_s = robot.state.time_s - board_s, time.monotonic() - wall_s
     record_property("board_s_per_wall_s", round(board_s / wall_s, 3))
-    record_property("state", robot.state)
+    record_property("state", str(robot.state))
 
     times_s = robot_trace.values("time_s")
     rate_hz = (len(times_s) - 1) / (times_s[-1] - times_s[0])

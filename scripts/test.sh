@@ -12,6 +12,9 @@ scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 export SOFTCRAWL_CACHE_DIR="$scratch/cache"
 
+# Hundreds of tests start the command, and each would compile the whole package again.
+unset PYTHONDONTWRITEBYTECODE
+
 check() {
   ruff check .
   ruff format --check .

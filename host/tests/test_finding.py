@@ -73,7 +73,7 @@ def test_it_builds_with_a_toolchain_laid_out_as_the_ide_does(monkeypatch, tmp_pa
         shutil.copytree(toolchain.find_core(), packages / "hardware/avr" / version)
     tools = packages / "tools/avr-gcc/7.3.0-atmel3.6.1-arduino7/bin"
     tools.mkdir(parents=True)
-    for name in ("avr-gcc", "avr-objcopy", "avr-size"):
+    for name in ("avr-gcc", "avr-objcopy", "avr-size", "avr-nm"):
         (tools / name).symlink_to(shutil.which(name))
     expected = build_image("vine")
 

@@ -161,7 +161,7 @@ def test_a_robot_may_leave_a_wall_that_it_is_nearer_than_its_clearance():
 
 
 def test_a_wave_that_slips_gets_a_warning():
-    assert "slips" in route("cmmworm-s", (1, 0), settings={"wave.pattern": "3x2"}).warning
+    assert "may slip" in route("cmmworm-s", (1, 0), settings={"wave.pattern": "3x2"}).warning
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from softcrawl_sim import _shims
 from softcrawl_sim._native import Bench
 
 _FLASH_BYTES = 32_768
+_ENDLESS_LOOP = b"\xff\xcf"
 _RAM_END = 0x8FF
 _INSTALL = "On Debian or Ubuntu run `sudo apt install g++ libsimavr-dev`. `--on sim` needs neither."
 
@@ -26,6 +27,9 @@ class EmulatedUno:
         self._image = None if sketch is None else build_image(sketch)
         if self._image is not None:
             _load_hex(self._image.path, flash)
+        else:
+            # A real chip runs through its erased flash for ever. simavr may take that for a crash.
+            flash[:2] = _ENDLESS_LOOP
         wires = ctypes.c_void_p(bench.wires_address())
         self._uno = ctypes.c_void_p(self._library.uno_create(wires, bytes(flash)))
         weakref.finalize(self, self._library.uno_destroy, self._uno).atexit = False
