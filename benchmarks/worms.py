@@ -1,6 +1,7 @@
 """Measures the worms' rows of docs/figures.md: python benchmarks/worms.py"""
 
 import itertools
+import logging
 from typing import Any
 
 from figures import watched
@@ -55,6 +56,7 @@ def drift(robot: str, slack_deg: float) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable()  # the stop leaves a fault
     timing()
     stop()
     for each in itertools.product(("minifabricworm", "cmmworm-s"), (60.0, 330.0)):

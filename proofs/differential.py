@@ -7,6 +7,7 @@ A wrong width of `int` or `double` on a chip shows here as an edge that is missi
 
 import contextlib
 import itertools
+import math
 import random
 import struct
 import sys
@@ -61,7 +62,7 @@ def _robot(kind: str, chance: random.Random) -> Loaded:
     else:
         changes = {"servos.model": kind, "servos.clockwise": [2, 5], "homing.taut_load_pct": 0}
         changes |= {"wave.pattern": chance.choice(["3x1", "2x2"]), "servos.spool_radius_mm": 60}
-        changes["wave.step_s"] = round(chance.uniform(0.45, 0.7), 3)
+        changes["wave.step_s"] = chance.randint(23, 35) / 50
     return load_robot(kind if kind in KINDS[:3] else "fabricworm", changes)
 
 
@@ -77,10 +78,11 @@ def _drive(robot: Any, kind: str, chance: random.Random) -> None:
             if kind == "vine":
                 robot.run(chance.choice(verbs))
             elif kind.startswith("mx"):
+                # Steps then fall between commands. Within a tick of one, either could be first.
+                _await_frame(robot)
                 robot.start(chance.choice(verbs), 1)
-                robot.tune(
-                    step_s=round(chance.uniform(0.45, 0.7), 3), amplitude=chance.uniform(0.3, 1)
-                )
+                _await_frame(robot)
+                robot.tune(step_s=chance.randint(23, 35) / 50, amplitude=chance.uniform(0.3, 1))
                 robot.sleep(chance.uniform(0.2, 1.2))
             elif roll < 0.15:
                 robot.stop()
@@ -98,6 +100,10 @@ def _drive(robot: Any, kind: str, chance: random.Random) -> None:
                     robot.resume()
         # Clear of the step's end, and at one phase of the servos' frames.
         robot.sleep(0.05 + -robot._link.port.now_s() % _SERVO_FRAME_S)
+
+
+def _await_frame(robot: Any) -> None:
+    robot._link.port.wait(-robot._link.port.now_s() % _SERVO_FRAME_S)
 
 
 def _bench(backend: str, loaded: Loaded, seed: int) -> tuple[Any, float]:
@@ -175,10 +181,25 @@ def compare(seed: int) -> Difference:
     return _difference(kind, *traces)
 
 
+def _even_out_pulses(*trains: list[tuple[float, Any]]) -> None:
+    """A servo's pulse that is due within a tick of its stop may be begun on only one of them."""
+    for at in itertools.count():
+        times_s = [train[at][0] if at < len(train) else math.inf for train in trains]
+        if min(times_s) == math.inf:
+            return
+        early = trains[times_s.index(min(times_s))]
+        next_s = early[at + 2][0] if at + 2 < len(early) else math.inf
+        is_last = early[at][1] == 1 and next_s > min(times_s) + 1.5 * _SERVO_FRAME_S
+        if is_last and max(times_s) - min(times_s) > TICK_S:
+            del early[at : at + 2]
+
+
 def _difference(kind: str, native: Events, image: Events) -> Difference:
     worst_s, problems = 0.0, []
     for name in sorted({*native, *image}):
         by_sensor = (kind, name) == ("vine", "pin 4")
+        if (kind, name) == ("rig", "pin 9"):
+            _even_out_pulses(native[name], image[name])
         for ours, theirs in itertools.zip_longest(native[name], image[name]):
             error_s = abs(ours[0] - theirs[0]) if ours and theirs else 1
             if error_s > (SENSOR_S if by_sensor else TICK_S) or ours[1] != theirs[1]:

@@ -36,7 +36,7 @@ uint16_t crc(const uint8_t* data, size_t size, uint16_t value, uint16_t polynomi
 }
 
 Data frame(Data payload) {
-  const uint16_t check = crc(payload.data(), payload.size(), 0xFFFF, 0x1021);
+  const uint16_t check = ~crc(payload.data(), payload.size(), 0xFFFF, 0x1021);
   payload.insert(payload.end(), {uint8_t(check >> 8), uint8_t(check)});
   Data wire = {0xF0, 0x01};
   for (size_t bit = 0; bit < 8 * payload.size(); bit += 6) {
@@ -53,7 +53,7 @@ bool holds_a_good_frame(const Data& wire) {
     if (wire[start] != 0xF0 || wire[start + 1] != 0x01) continue;
     Data bytes;
     for (size_t i = start + 2, bits = 0, count = 0; i < wire.size(); ++i) {
-      if (wire[i] == 0xF7 && crc(bytes.data(), bytes.size(), 0xFFFF, 0x1021) == 0) return true;
+      if (wire[i] == 0xF7 && crc(bytes.data(), bytes.size(), 0xFFFF, 0x1021) == 0x1D0F) return true;
       if (wire[i] < 0x21 || wire[i] > 0x60) break;
       bits = bits << 6 | (wire[i] - 0x21);
       if ((count += 6) >= 8) bytes.push_back(bits >> (count -= 8));

@@ -145,7 +145,7 @@ def _holds_a_good_frame(wire: bytes) -> bool:
         value = 0xFFFF
         for bit in bits[: len(bits) // 8 * 8]:
             value = (value << 1 & 0xFFFF) ^ (0x1021 if value >> 15 != int(bit) else 0)
-        if value == 0:
+        if value == 0x1D0F:
             return True
     return False
 

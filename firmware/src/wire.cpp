@@ -6,6 +6,9 @@
 namespace softcrawl {
 namespace {
 
+// The CRC is sent inverted. Otherwise a frame that ends in 0 would still pass with that byte lost.
+constexpr uint16_t kResidue = 0x1D0F;
+
 void send_letter(uint8_t value) { hw::serial_write(kFirstLetter + value); }
 
 // Sends bytes as letters, with no copy of them on the stack.
@@ -98,7 +101,7 @@ bool WireReader::decode_frame() {
       buffer_[size++] = bits >> bit_count;
     }
   }
-  if (size < 2 || crc16(buffer_, size) != 0) return false;
+  if (size < 2 || crc16(buffer_, size) != kResidue) return false;
   message_size_ = size - 2;
   return true;
 }
@@ -110,7 +113,7 @@ bool send_frame(Id id, const void* body, uint8_t size) {
   LetterWriter letters;
   letters.put(static_cast<uint8_t>(id));
   for (uint8_t i = 0; i < size; ++i) letters.put(static_cast<const uint8_t*>(body)[i]);
-  const uint16_t crc = crc16(body, size, crc16_add(kCrcStart, static_cast<uint8_t>(id)));
+  const uint16_t crc = ~crc16(body, size, crc16_add(kCrcStart, static_cast<uint8_t>(id)));
   letters.put(crc >> 8);
   letters.put(crc);
   letters.finish();

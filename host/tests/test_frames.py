@@ -12,7 +12,7 @@ def test_the_crc_has_its_standard_check_value():
 
 
 def test_a_frame_worked_out_bit_by_bit():
-    bits = "".join(f"{byte:08b}" for byte in b"123456789\x29\xb1") + "00"
+    bits = "".join(f"{byte:08b}" for byte in b"123456789\xd6\x4e") + "00"
     letters = bytes(0x21 + int(bits[i : i + 6], 2) for i in range(0, len(bits), 6))
     assert frames.encode(b"123456789") == b"\xf0\x01" + letters + b"\xf7"
 
@@ -53,3 +53,10 @@ def test_a_gap_longer_than_the_counter_is_counted_whole():
     timeline.add(0, 0)
     timeline.add(90_000 % 65_536, 900_000_000)
     assert timeline.lost == 89_999
+
+
+def test_a_frame_that_loses_its_last_letter_never_passes_for_a_shorter_one():
+    """With a CRC that is not inverted, one in 256 would."""
+    for number in range(3000):
+        whole = frames.encode(b"\x21\x00" + number.to_bytes(2) + b"\x02\x03")
+        assert frames.Decoder().feed(whole[:-2] + whole[-1:]) == []

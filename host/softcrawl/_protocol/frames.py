@@ -7,6 +7,8 @@ from binascii import a2b_base64, b2a_base64, crc_hqx
 from softcrawl._protocol.messages import FIRST_LETTER, HEADER, MAX_FRAME_BYTES, SYSEX_ID
 from softcrawl._protocol.schema import Message
 
+# The CRC is sent inverted. Otherwise a frame that ends in 0 would still pass with that byte lost.
+_RESIDUE = 0x1D0F
 _START = bytes([0xF0, SYSEX_ID])
 _END = b"\xf7"
 _MAX_LETTERS = MAX_FRAME_BYTES - len(_START) - len(_END)
@@ -29,7 +31,7 @@ def crc16(data: bytes) -> int:
 
 
 def encode(payload: bytes) -> bytes:
-    text = b2a_base64(payload + crc16(payload).to_bytes(2, "big"), newline=False)
+    text = b2a_base64(payload + (crc16(payload) ^ 0xFFFF).to_bytes(2, "big"), newline=False)
     return _START + text.rstrip(b"=").translate(_TO_LETTERS) + _END
 
 
@@ -51,5 +53,5 @@ class Decoder:
             checked[:-2]
             for text in _FRAME.findall(data.translate(_TO_BASE64).replace(b"=", b"=="))
             if len(text) % 4 != 3  # no Base64 text has that length, with its padding
-            and not crc_hqx(checked := a2b_base64(text), 0xFFFF)
+            and crc_hqx(checked := a2b_base64(text), 0xFFFF) == _RESIDUE
         ]
