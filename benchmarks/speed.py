@@ -1,6 +1,6 @@
 """Measures the speed table of docs/figures.md, each row beside its peer: python benchmarks/speed.py
 
-It needs the extras `all` and `bench`, two idle cores, and about six minutes. To measure only some
+It needs the extras `all` and `bench`, two idle cores, and about eight minutes. To measure only some
 rows, name them, as in: python benchmarks/speed.py simulation decoding
 """
 
@@ -34,11 +34,13 @@ RUNS = {
     "cmmworm-s": "forward 3, left 3",
 }
 _PEAK_MEMORY = """
-import resource, sys, time, softcrawl
+import re, sys, time, softcrawl
 with softcrawl.connect("fabricworm", record=sys.argv[2], overwrite=True) as worm:
     start_s = time.perf_counter()
     worm.forward(int(sys.argv[1]))
-print(time.perf_counter() - start_s, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+# Not getrusage, whose peak starts at the parent's.
+peak_kb = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(time.perf_counter() - start_s, peak_kb / 1024)
 """
 
 
