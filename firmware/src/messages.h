@@ -38,6 +38,7 @@ constexpr uint8_t kWormSettingsFormat = 1;
 constexpr uint8_t kMaxSegments = 16;
 constexpr uint8_t kMaxServos = 32;
 constexpr uint8_t kServosPerFrame = 6;
+constexpr uint8_t kMaxServoId = 252;
 constexpr uint8_t kNoServo = 255;
 constexpr uint32_t kNoAngle = 32767;
 constexpr uint8_t kOpencmButtonPin = 2;

@@ -8,7 +8,6 @@ namespace {
 constexpr uint16_t kMinStepMs = 50;
 constexpr uint16_t kMaxStepMs = 30000;
 constexpr uint16_t kMaxStrokeDdeg = 18000;  // five turns, of the seven that an MX-64 can count
-constexpr uint8_t kMaxId = 252;
 constexpr float kAtRestDeg = 5;
 constexpr uint32_t kSettleUs = ms_to_us(50);
 
@@ -20,7 +19,7 @@ bool valid(const WormWiring& wiring) {
     return false;
   }
   for (uint8_t i = 0; i < wiring.segments * wiring.sides; ++i) {
-    if (wiring.ids[i] > kMaxId) return false;
+    if (wiring.ids[i] > kMaxServoId) return false;
     for (uint8_t j = 0; j < i; ++j) {
       if (wiring.ids[j] == wiring.ids[i]) return false;
     }

@@ -8,6 +8,7 @@ WORM_SETTINGS_FORMAT = 1
 MAX_SEGMENTS = 16
 MAX_SERVOS = 32
 SERVOS_PER_FRAME = 6
+MAX_SERVO_ID = 252
 NO_SERVO = 0xFF
 NO_ANGLE = 0x7FFF
 # The numbers by which the OpenCM's own button and LED go in the settings.
