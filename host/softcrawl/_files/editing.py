@@ -10,7 +10,8 @@ import tomlkit
 from tomlkit.items import InlineTable, Item
 
 from softcrawl._errors import InputError, shown
-from softcrawl._files.loading import MAX_DEPTH, Loaded, _parse, check_table, load_robot
+from softcrawl._files.loading import Loaded, check_table, preset_table
+from softcrawl._files.toml import MAX_DEPTH, parse_toml
 from softcrawl._outputs import cannot_write, check_writable
 
 _NOTE = "# calibrated: "
@@ -44,7 +45,7 @@ def edited_text(
             _annotate(table[_spelling(table, key)], notes[dotted])
     text = document.as_string()
     source = f"{loaded.source} with the new values"
-    check_table(_parse(text, source), source)
+    check_table(parse_toml(text, source), source)
     return text
 
 
@@ -97,8 +98,7 @@ def _spelling(table: Mapping[str, Any], name: str) -> str:
 
 def _displaced(loaded: Loaded, path: list[str]) -> dict[str, Any]:
     """The preset's values that writing a table would switch off, as it does a gait's other rows."""
-    preset_name = loaded.file.default_preset or loaded.file.robot
-    preset = _parse(load_robot(preset_name).text, preset_name)
+    preset = preset_table(loaded.file.robot)
     written: dict[str, Any] = {}
     for name in reversed(path):
         written = {name.lower(): written}

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from softcrawl._files.toml import MAX_DEPTH, MAX_LINE_CHARACTERS, lower_keys, parse_toml
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.rig import RigFile
@@ -27,19 +28,9 @@ KINDS: dict[str, type[RobotFile]] = {
     "worm": WormFile,
 }
 
-MAX_LINE_CHARACTERS = 2000
-MAX_DEPTH = 8
 _MAX_PROBLEMS_SHOWN = 8
-_TOML_SLIPS = [  # the first that fits the line gives the remedy
-    (r"^[^#]*[\u201c\u201d\u201e\u2018\u2019]", 'Use straight "quotes".'),
-    (r"^[^#\[]*=\s*[-+]?\d+,\d", "Use a decimal point, and no mark between thousands."),
-    (r"^[^#]*=\s*(True|TRUE|False|FALSE)\b", "Write true or false in lower case."),
-    (r"^[^#]*=\s*[-+]?[\d.]+\s*[a-df-wzA-Z%°]", "Leave the unit out: the key's name gives it."),
-    (r"^[^#\"']*;", "Give each key a line. Commas go between values, and # before a comment."),
-    (r"^[^#=\[\]]*(#|$)", "Start a title or a comment with #, and write a key as key = value."),
-    (r"", 'Write each line as key = value, once, with text in "quotes" and each bracket closed.'),
-]
 _PRESETS = Path(__file__).parent / "presets"
+_lower_keys = lower_keys
 
 
 @dataclass(frozen=True)
@@ -77,7 +68,13 @@ def load_robot(robot: str | os.PathLike[str], overrides: Mapping[str, Any] | Non
 def load_text(text: str, source: str, overrides: Mapping[str, Any] | None = None) -> Loaded:
     changes = nested(overrides or {})
     named = source + (" with overrides" if changes else "")
-    return Loaded(source, text, check_table(_parse(text, source), named, changes))
+    return Loaded(source, text, check_table(parse_toml(text, source), named, changes))
+
+
+def preset_table(kind: str) -> Table:
+    """That of the preset from which a kind of robot takes its defaults."""
+    name = KINDS[kind].default_preset or kind
+    return parse_toml(read_text(_PRESETS / f"{name}.toml"), name)
 
 
 def nested(overrides: Mapping[str, Any]) -> Table:
@@ -86,7 +83,7 @@ def nested(overrides: Mapping[str, Any]) -> Table:
     for key, value in overrides.items():
         for part in reversed(key.split(".", MAX_DEPTH + 1)):
             value = {part.strip(): value}
-        changes = _merged(changes, _lower_keys(value, "override"))
+        changes = _merged(changes, lower_keys(value, "override"))
     return changes
 
 
@@ -122,8 +119,8 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
             f"{source}: format: this softcrawl reads format {FORMAT}, not "
             f"{shown(number)}. Upgrade softcrawl, or correct the number."
         )
-    preset = _parse(read_text(_PRESETS / f"{KINDS[kind].default_preset or kind}.toml"), kind)
-    whole = _merged(_merged(KINDS[kind].defaults(preset, table), table), overrides or {})
+    defaults = KINDS[kind].defaults(preset_table(kind), table)
+    whole = _merged(_merged(defaults, table), overrides or {})
     try:
         file = KINDS[kind].model_validate(whole | {"robot": kind})
         problems = list(file.problems())
@@ -135,51 +132,6 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
     return file
 
 
-def _parse(text: str, source: str) -> Table:
-    for number, line in enumerate(text.split("\n"), 1):
-        # Both would cost the parser time that grows with their square.
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(
-                f"{source}, line {number}: is over {MAX_LINE_CHARACTERS:,} characters. Shorten it."
-            )
-        if line.partition("#")[0].partition("=")[0].count(".") > 100:
-            raise _too_deep(f"{source}, line {number}")
-    try:
-        return _lower_keys(tomllib.loads(text), source)
-    except RecursionError:
-        raise _too_deep(source) from None
-    except tomllib.TOMLDecodeError as error:
-        raise _not_toml(text, source, error) from None
-
-
-def _not_toml(text: str, source: str, error: tomllib.TOMLDecodeError) -> InputError:
-    lines = text.split("\n")
-    place = re.search(r"at line (\d+), column \d+\)$", str(error))
-    number = int(place[1]) if place else len(text.rstrip().split("\n"))
-    line = lines[number - 1].strip()
-    remedy = next(said for pattern, said in _TOML_SLIPS if re.search(pattern, line))
-    return InputError(
-        f"{source}, line {number}: {shown(line)} is not valid TOML: {error}. {remedy}"
-    )
-
-
-def _too_deep(source: str) -> InputError:
-    return InputError(f"{source}: is nested more than {MAX_DEPTH} deep. Is it the right file?")
-
-
-def _lower_keys(table: Table, source: str, depth: int = 0) -> Table:
-    if depth > MAX_DEPTH:
-        raise _too_deep(source)
-    lowered = {}
-    for key, value in table.items():
-        if key.lower() in lowered:
-            raise InputError(f"{source}: {shown(key)} is given twice, in different case. Keep one.")
-        lowered[key.lower()] = (
-            _lower_keys(value, source, depth + 1) if type(value) is dict else value
-        )
-    return lowered
-
-
 def _merged(base: Table, changes: Table) -> Table:
     merged = dict(base)
     for key, value in changes.items():
@@ -189,6 +141,7 @@ def _merged(base: Table, changes: Table) -> Table:
 
 
 def _explain(root: type[Section], details: ErrorDetails) -> Problem:
+    """In the words of the section that holds the key at fault."""
     section, path, parts = root, [], [str(part) for part in details["loc"]]
     while True:
         key = parts.pop(0)

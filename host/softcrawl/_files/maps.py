@@ -14,7 +14,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from softcrawl._errors import InputError, shown, suggest
-from softcrawl._files.loading import _lower_keys, _parse
+from softcrawl._files.toml import lower_keys, parse_toml
 from softcrawl._files.sections import Table
 from softcrawl._files.text import read_text
 
@@ -69,7 +69,7 @@ class Map:
 
 def load_map(source: str | os.PathLike[str]) -> Map:
     path = Path(source)
-    table = _parse(read_text(path), str(path))
+    table = parse_toml(read_text(path), str(path))
     try:
         loaded = _map(table)
     except InputError as error:
@@ -97,8 +97,7 @@ def _map(table: Table) -> Map:
     ]
     if not listed and "area" not in table:
         raise InputError("has no obstacle and no area. Add some, as with [[circle]] or [area].")
-    points = [e.get(k) for *_, e in listed if type(e) is dict for k in e if k.lower() == "points_m"]
-    if len(listed) > MAX_OBSTACLES or sum(len(p) for p in points if type(p) is list) > MAX_POINTS:
+    if len(listed) > MAX_OBSTACLES or sum(_point_count(entry) for *_, entry in listed) > MAX_POINTS:
         raise InputError(
             f"has more than {MAX_OBSTACLES:,} obstacles or {MAX_POINTS:,} points. Leave out those "
             "that are far from the robot."
@@ -113,12 +112,18 @@ def _entries(value: object) -> list[Any]:
     return value if type(value) is list else [value]
 
 
+def _point_count(entry: object) -> int:
+    """Of an entry that has not been checked yet."""
+    keys = entry if type(entry) is dict else {}
+    return sum(len(_entries(value)) for key, value in keys.items() if key.lower() == "points_m")
+
+
 def _obstacle(kind: str, place: str, entry: object) -> Obstacle:
     keys, make = _SHAPES[kind]
     try:
         if type(entry) is not dict:
             raise InputError(f"is not a table. Give it the keys {', '.join(keys)}.")
-        entry = _lower_keys(entry, "a key")
+        entry = lower_keys(entry, "a key")
         _check_keys(entry, list(keys), ["name"])
         values = []
         for key, read in keys.items():

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from softcrawl._errors import InputError, shown
-from softcrawl._files.loading import MAX_LINE_CHARACTERS, parse_overrides
+from softcrawl._files.loading import parse_overrides
+from softcrawl._files.toml import MAX_LINE_CHARACTERS
 
 MAX_POINTS = 100_000
 MAX_KEYS = 16
