@@ -1,6 +1,7 @@
 """How sweeps scale, and that their table never differs: python benchmarks/sweeps.py
 
-It times the whole command by the clock, so it needs two idle cores.
+It times the whole command by the clock, so it needs two idle cores. Its peer shares the same points
+out between plain processes that never talk, write or draw: the most that this computer allows.
 """
 
 import os
@@ -13,17 +14,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from distributed import Client, LocalCluster
-
+ROBOT, STEPS = "crawler", "forward 5, left"
 KILL_AFTER_POINTS = 100
+
+
+def varied(loads: int) -> list[str]:
+    return ["timing.slot_s=0.5:1.5:50", f"surface.load_kg=0:2:{loads}"]
 
 
 def sweep(
     loads: int, *options: str, midway: Callable[[], None] | None = None
 ) -> tuple[float, float, str]:
     """Seconds by the clock and of CPU time, and the table, for 50 slot times with each load."""
-    command = [sys.executable, "-m", "softcrawl", "sweep", "crawler", "forward 5, left"]
-    command += ["--vary", "timing.slot_s=0.5:1.5:50", "--vary", f"surface.load_kg=0:2:{loads}"]
+    command = [sys.executable, "-m", "softcrawl", "sweep", ROBOT, STEPS]
+    command += [f"--vary={each}" for each in varied(loads)]
     with tempfile.TemporaryDirectory() as folder:
         journal = Path(folder, "points.jsonl")
         start_s, cpu_start_s = time.perf_counter(), children_cpu_s()
@@ -42,11 +46,34 @@ def sweep(
         return *seconds, Path(folder, "table.csv").read_text()
 
 
+def plain(loads: int, count: int) -> tuple[float, float]:
+    """Seconds by the clock and of CPU time, for the same points in `count` processes."""
+    start_s, cpu_start_s = time.perf_counter(), children_cpu_s()
+    environment = {"OMP_NUM_THREADS": "1", **os.environ}  # as a sweep's workers have it
+    shares = [[sys.executable, __file__, *map(str, (loads, n, count))] for n in range(count)]
+    processes = [subprocess.Popen(share, env=environment) for share in shares]
+    if any(process.wait() for process in processes):
+        sys.exit("A plain process failed.")
+    return time.perf_counter() - start_s, children_cpu_s() - cpu_start_s
+
+
+def run_share(loads: int, first: int, stride: int) -> None:
+    from softcrawl._link.port import Simulation
+    from softcrawl_sim._studies import space
+    from softcrawl_sim._studies.target import Target
+
+    target = Target.checked(ROBOT, STEPS, "sim", {}, Simulation())
+    for point in space.grid(space.parse_axes(varied(loads), target.is_whole))[first::stride]:
+        target.run(point)
+
+
 def children_cpu_s() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def main() -> None:
+    from distributed import Client, LocalCluster
+
     few_s, few_cpu_s = sweep(2, "--workers", "1")[:2]
     one_s, one_cpu_s, table = sweep(20, "--workers", "1")
     print(
@@ -57,6 +84,11 @@ def main() -> None:
     print(
         f"two cores {two_s:.1f} s: {one_s / two_s:.2f} times as fast (target 1.8). CPU time "
         f"{one_cpu_s:.1f} s on one and {two_cpu_s:.1f} s on two. Same table: {on_two == table}"
+    )
+    (alone_s, alone_cpu_s), (pair_s, pair_cpu_s) = plain(20, 1), plain(20, 2)
+    print(
+        f"plain processes, one {alone_s:.1f} s, two {pair_s:.1f} s: {alone_s / pair_s:.2f} times "
+        f"as fast. CPU time {alone_cpu_s:.1f} s on one and {pair_cpu_s:.1f} s on two"
     )
     with (
         LocalCluster(
@@ -73,4 +105,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        run_share(*map(int, sys.argv[1:]))
+    else:
+        main()

@@ -12,12 +12,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from softcrawl._files.toml import MAX_DEPTH, MAX_LINE_CHARACTERS, lower_keys, parse_toml
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.rig import RigFile
 from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section, Table
 from softcrawl._files.text import read_text
+from softcrawl._files.toml import MAX_DEPTH, MAX_LINE_CHARACTERS, lower_keys, parse_toml
 from softcrawl._files.vine import VineFile
 from softcrawl._files.worm import WormFile
 

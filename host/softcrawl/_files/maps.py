@@ -14,9 +14,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from softcrawl._errors import InputError, shown, suggest
-from softcrawl._files.toml import lower_keys, parse_toml
 from softcrawl._files.sections import Table
 from softcrawl._files.text import read_text
+from softcrawl._files.toml import lower_keys, parse_toml
 
 FORMAT = 1
 MAX_REACH_M = 100.0

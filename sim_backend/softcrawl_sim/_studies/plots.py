@@ -1,5 +1,6 @@
 """The pictures of a sweep and of a search."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,55 +9,37 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
+from numpy.typing import NDArray
 
 from softcrawl._report.figures import ACCENT, INK
 from softcrawl._report.pictures import panels, save_picture
 from softcrawl_sim._studies.space import Axis
-from softcrawl_sim._studies.study import Row
+from softcrawl_sim._studies.study import Row, is_number
 
-_MAX_RESULTS, _MAX_KEYS, _MAX_TICKS = 9, 6, 7
-_PLAIN: Any = {
-    "text.parse_math": False,
-    "axes.formatter.useoffset": False,
-}  # users' text stays text
+_MAX_RESULTS, _MAX_KEYS, _MAX_TICKS, _MAX_COLUMNS = 9, 6, 7, 3
+# Users' text stays text, and a tick shows its whole number.
+_PLAIN: Any = {"text.parse_math": False, "axes.formatter.useoffset": False}
 
-
-def is_number(value: object) -> bool:
-    return type(value) in (int, float)
+_Results = dict[str, NDArray[np.float64]]  # by name, with a value for each point
 
 
 @matplotlib.rc_context(_PLAIN)
 def draw_sweep(axes: Sequence[Axis], rows: Sequence[Row], is_grid: bool, path: Path) -> None:
     """Each result that varies: a map over a grid of two keys, or else against each key."""
-    keys = {"point", *(axis.key for axis in axes)}
-    names = list({n: 0 for row in rows for n, v in row.items() if is_number(v) and n not in keys})
-    values = {name: np.array([row.get(name, np.nan) for row in rows], float) for name in names}
-    varying = [
-        n for n, v in values.items() if np.nanmax(v) - np.nanmin(v) > 1e-9 * np.nanmax(abs(v))
-    ]
-    names = (varying or names)[:_MAX_RESULTS]
-    if len(axes) == 1 or (len(axes) == 2 and is_grid):
-        columns = min(len(names), 3)
-        figure, every = panels(math.ceil(len(names) / columns), columns, (4.2, 3.2))
-        for panel, name in zip(every, names, strict=False):
-            if len(axes) == 1:
-                _against(panel, axes[0], rows, name, values[name])
-                continue
-            table = values[name].reshape(len(axes[0].values), -1).T
-            figure.colorbar(panel.imshow(table, origin="lower", aspect="auto"))
-            panel.set_title(name)
-            panel.grid(False)
-            for side, axis in zip((panel.xaxis, panel.yaxis), axes, strict=True):
-                _label(side, axis)
-        for spare in every[len(names) :]:
-            spare.remove()
+    results = _varying(axes, rows)
+    if len(axes) == 2 and is_grid:
+        figure = _maps(axes[0], axes[1], results)
+    elif len(axes) == 1:
+        figure, every = _wrapped_panels(len(results), (4.2, 3.2))
+        for panel, name in zip(every, results, strict=True):
+            _against(panel, axes[0], rows, name, results[name])
     else:
         shown = axes[:_MAX_KEYS]
-        figure, every = panels(len(names), len(shown), (3.6, 2.4))
-        for index, panel in enumerate(every):
-            name = names[index // len(shown)]
-            _against(panel, shown[index % len(shown)], rows, name, values[name])
+        figure, every = panels(len(results), len(shown), (3.6, 2.4))
+        for panel, (name, axis) in zip(every, itertools.product(results, shown), strict=True):
+            _against(panel, axis, rows, name, results[name])
     save_picture(figure, path)
 
 
@@ -71,8 +54,7 @@ def draw_search(
 ) -> None:
     """The front among all that was tried, and then each setting along the front."""
     shown = axes[: _MAX_RESULTS - 1]
-    columns = min(len(shown) + 1, 3)
-    figure, (first, *others) = panels(math.ceil((len(shown) + 1) / columns), columns, (4.4, 3.6))
+    figure, (first, *others) = _wrapped_panels(len(shown) + 1, (4.4, 3.6))
     marks = (
         ("tried", rows, "#bbbbbb", 8),
         ("front", front, INK, 20),
@@ -81,16 +63,61 @@ def draw_search(
     for label, some, color, size in marks:
         x, y = ([row.get(name, np.nan) for row in some] for name in goals)
         first.scatter(x, y, size, color, label=label)
-        for panel, axis in zip(others, shown, strict=False):
+        for panel, axis in zip(others, shown, strict=True):
             panel.scatter(x, _places(axis, some), size, color)
     first.set(xlabel=goals[0], ylabel=goals[1])
     figure.legend(loc="outside upper left", ncols=3, frameon=False)
-    for panel, axis in zip(others, shown, strict=False):
+    for panel, axis in zip(others, shown, strict=True):
         panel.set_xlabel(goals[0])
         _label(panel.yaxis, axis, by_place=not _is_numeric(axis))
-    for spare in others[len(shown) :]:
-        spare.remove()
     save_picture(figure, path)
+
+
+def _varying(axes: Sequence[Axis], rows: Sequence[Row]) -> _Results:
+    """The first results that vary, or if none does, the first of all."""
+    keys = {"point", *(axis.key for axis in axes)}
+    names = dict.fromkeys(name for row in rows for name in row if is_number(row[name]))
+    values = {
+        n: np.array([row.get(n, np.nan) for row in rows], float) for n in names if n not in keys
+    }
+    varying = [
+        n for n, v in values.items() if np.nanmax(v) - np.nanmin(v) > 1e-9 * np.nanmax(abs(v))
+    ]
+    return {name: values[name] for name in (varying or list(values))[:_MAX_RESULTS]}
+
+
+def _wrapped_panels(count: int, size_in: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+    columns = min(count, _MAX_COLUMNS)
+    figure, every = panels(math.ceil(count / columns), columns, size_in)
+    for spare in every[count:]:
+        spare.remove()
+    return figure, every[:count]
+
+
+def _maps(across: Axis, up: Axis, results: _Results) -> Figure:
+    """Placed by hand: automatic layout takes over a second more, while every other core is idle."""
+    columns = min(len(results), _MAX_COLUMNS)
+    rows = math.ceil(len(results) / columns)
+    left_in = 0.45 + 0.14 * max(len(_tick(value)) for value in up.values)
+    width_in, height_in = left_in + 4.2, 3.2
+    figure = Figure(figsize=(columns * width_in, rows * height_in))
+
+    def add(index: int, from_in: float, wide_in: float) -> Axes:
+        row, column = divmod(index, columns)
+        corner_in = column * width_in + from_in, (rows - 1 - row) * height_in + 0.55
+        box_in = np.array([corner_in, (wide_in, height_in - 0.9)])
+        return figure.add_axes(tuple((box_in / figure.get_size_inches()).flat))
+
+    for index, (name, values) in enumerate(results.items()):
+        panel = add(index, left_in, 2.9)
+        image = panel.imshow(
+            values.reshape(len(across.values), -1).T, origin="lower", aspect="auto"
+        )
+        figure.colorbar(image, cax=add(index, left_in + 3.05, 0.12))
+        panel.set_title(name, y=1)
+        _label(panel.xaxis, across)
+        _label(panel.yaxis, up)
+    return figure
 
 
 def _against(panel: Axes, axis: Axis, rows: Sequence[Row], name: str, values: Any) -> None:
@@ -119,5 +146,8 @@ def _label(side: Any, axis: Axis, *, by_place: bool = True) -> None:
     if by_place:
         room = _MAX_TICKS * (2 if side.axis_name == "y" else 1)
         places = range(0, len(axis.values), math.ceil(len(axis.values) / room))
-        values = [axis.values[place] for place in places]
-        side.set_ticks(places, [f"{v:.3g}" if is_number(v) else str(v)[:20] for v in values])
+        side.set_ticks(places, [_tick(axis.values[place]) for place in places])
+
+
+def _tick(value: object) -> str:
+    return f"{value:.3g}" if is_number(value) else str(value)[:20]

@@ -9,9 +9,8 @@ import numpy as np
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.worm import WormFile
-from softcrawl_sim._studies.plots import is_number
 from softcrawl_sim._studies.space import Axis, Point
-from softcrawl_sim._studies.study import Row, Study, rows_of
+from softcrawl_sim._studies.study import Row, Study, is_number, rows_of
 from softcrawl_sim._studies.target import Result, Target
 from softcrawl_sim._studies.workers import Workers
 

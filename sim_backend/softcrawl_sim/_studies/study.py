@@ -29,6 +29,10 @@ _LAST_COLUMNS = ("warnings", "fault", "error")
 Row = dict[str, Any]  # a point's number, settings and result
 
 
+def is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
 def _text(value: object) -> str:
     return json.dumps(value, sort_keys=True, default=str)
 
