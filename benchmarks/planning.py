@@ -15,8 +15,9 @@ from softcrawl._files.loading import Loaded, load_robot
 from softcrawl._files.maps import Map, Obstacle
 from softcrawl._files.vine import PAIRS, VineFile
 from softcrawl._link.port import Simulation
-from softcrawl._planning.bodies import body_of, followed, line, moved
+from softcrawl._planning.bodies import body_of, line, moved
 from softcrawl._planning.planner import plan_route
+from softcrawl._pose import followed
 from softcrawl._robots.connecting import open_robot
 from softcrawl._robots.vine_plan import strap_warning
 

@@ -1,7 +1,9 @@
-"""A place and a direction in the plane."""
+"""A place and a direction in the plane, and the moves between two of them."""
 
 import math
 from dataclasses import dataclass
+
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -23,4 +25,27 @@ def seen_from(origin: Pose, pose: Pose) -> Pose:
     dx_m, dy_m = pose.x_m - origin.x_m, pose.y_m - origin.y_m
     return Pose(
         cos * dx_m + sin * dy_m, cos * dy_m - sin * dx_m, pose.heading_deg - origin.heading_deg
+    )
+
+
+def beside(pose: Pose, ahead_m: float, left_m: float = 0) -> Point:
+    turn_rad = math.radians(pose.heading_deg)
+    cos, sin = math.cos(turn_rad), math.sin(turn_rad)
+    return pose.x_m + ahead_m * cos - left_m * sin, pose.y_m + ahead_m * sin + left_m * cos
+
+
+def followed(pose: Pose, step: Pose) -> Pose:
+    """Where `step`, which is in the frame of `pose`, ends. It undoes `seen_from`."""
+    return Pose(*beside(pose, step.x_m, step.y_m), pose.heading_deg + step.heading_deg)
+
+
+def along(start: Pose, length_m: float, turn_deg: float = 0.0) -> Pose:
+    """The other end of an arc."""
+    half_rad = math.radians(turn_deg) / 2
+    chord_m = length_m * math.sin(half_rad) / half_rad if half_rad else length_m
+    way_rad = math.radians(start.heading_deg) + half_rad
+    return Pose(
+        start.x_m + chord_m * math.cos(way_rad),
+        start.y_m + chord_m * math.sin(way_rad),
+        start.heading_deg + turn_deg,
     )

@@ -1,6 +1,7 @@
 import math
 import re
 import shutil
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +77,7 @@ def test_the_drawn_crawler_follows_the_simulated_one_through_its_cycles(tmp_path
             crawler.finish()
     digest = Digest(Recording(tmp_path / "a.mcap"))
     apart_m = [
-        math.dist(film.beside(seen[state["time_s"]]), film.beside(digest.robot.moment().front))
+        math.dist(astuple(seen[state["time_s"]])[:2], astuple(digest.robot.moment().front)[:2])
         for state in digest.states()
         if state["time_s"] in seen
     ]

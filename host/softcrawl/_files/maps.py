@@ -17,6 +17,7 @@ from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.sections import Table
 from softcrawl._files.text import read_text
 from softcrawl._files.toml import lower_keys, parse_toml
+from softcrawl._pose import Point as Point
 
 FORMAT = 1
 MAX_REACH_M = 100.0
@@ -25,8 +26,6 @@ MAX_OBSTACLES = 2000
 MAX_POINTS = 10_000
 _FAR_M = 10.0  # obstacles that all lie further off than this were probably given in centimetres
 EDGE = "the edge of the area"
-
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -76,12 +76,6 @@ def moved(shape: BaseGeometry, pose: Pose) -> BaseGeometry:
     return shapely.transform(shape, lambda points: placed(points, pose))
 
 
-def followed(pose: Pose, step: Pose) -> Pose:
-    """Where `step`, which is in the frame of `pose`, ends."""
-    x_m, y_m = placed((step.x_m, step.y_m), pose).tolist()
-    return Pose(x_m, y_m, pose.heading_deg + step.heading_deg)
-
-
 def line(poses: Sequence[Pose]) -> BaseGeometry:
     points = [(pose.x_m, pose.y_m) for pose in poses]
     return shapely.LineString(points) if len(points) > 1 else shapely.Point(points[0])

@@ -9,8 +9,9 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from softcrawl._files.maps import Map, Point
+from softcrawl._files.maps import Map
 from softcrawl._planning.bodies import Floats
+from softcrawl._pose import Point
 
 _MAX_CELLS = 400_000
 _MAX_OUTLINE_POINTS = 500_000

@@ -5,12 +5,14 @@ from pathlib import Path
 import shapely
 from shapely.plotting import patch_from_polygon
 
-from softcrawl._files.maps import Map, Point
+from softcrawl._files.maps import Map
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import WAIT, parse_steps
 from softcrawl._planning.bodies import body_of, line, moved
 from softcrawl._planning.planner import Plan
+from softcrawl._pose import Point
 from softcrawl._report.figures import ACCENT, INK
+from softcrawl._report.film import BODY
 from softcrawl._report.pictures import panels, save_picture
 
 _MAX_LABELS = 30
@@ -48,7 +50,7 @@ def draw_plan(
     start, end = (moved(body.at_rest, plan.path[i]).buffer(body.radius_m) for i in (0, -1))
     swept = shapely.union_all([start, *shapely.buffer(spines, body.radius_m)])
     fill(swept, facecolor="#bfe0d1", edgecolor="none", label="swept by the body")
-    fill(end, facecolor="#8fc7ae", edgecolor=INK, label="at the end")
+    fill(end, facecolor=BODY, edgecolor=INK, label="at the end")
     fill(start, facecolor="none", edgecolor=INK, linestyle="--", label="at the start")
     axes.plot(*shapely.get_coordinates(line(plan.path)).T, ".-", color=INK, label="steps")
 

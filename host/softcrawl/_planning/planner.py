@@ -10,16 +10,16 @@ from typing import Any
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded
-from softcrawl._files.maps import MAX_REACH_M, Map, Point
+from softcrawl._files.maps import MAX_REACH_M, Map
 from softcrawl._files.parts import to_number
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import MAX_STEPS, WAIT, Step, parse_steps
 from softcrawl._files.vine import PAIRS, VineFile
-from softcrawl._planning.bodies import Body, body_of, followed, moved
+from softcrawl._planning.bodies import Body, body_of, moved
 from softcrawl._planning.reach import failure, field_for, impossibility
 from softcrawl._planning.search import Effort, Found, Goal, Rule, Search, covering_radius_m
 from softcrawl._planning.vine import Grown
-from softcrawl._pose import Pose
+from softcrawl._pose import Point, Pose, followed
 from softcrawl._robots import vine_plan
 from softcrawl._robots.robot import Robot
 from softcrawl._robots.vine import Vine

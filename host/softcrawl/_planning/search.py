@@ -13,11 +13,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from softcrawl._files.maps import Point
 from softcrawl._planning.bodies import Body, Floats, Move
 from softcrawl._planning.field import Field
 from softcrawl._planning.frontier import Indices, Queue, Seen
-from softcrawl._pose import Pose
+from softcrawl._pose import Point, Pose
 
 # Takes x, y and heading, each by step from the latest back and by candidate. Says which may stand.
 Rule = Callable[[Floats], NDArray[np.bool_]]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softcrawl._files.vine import VineFile
-from softcrawl._planning.bodies import Body, Floats, followed
-from softcrawl._pose import Pose, seen_from
+from softcrawl._planning.bodies import Body, Floats
+from softcrawl._pose import Pose, followed, seen_from
 
 
 class Grown:

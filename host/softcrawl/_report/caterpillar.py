@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from softcrawl._report.figures import ACCENT, INK
+from softcrawl._report.figures import ACCENT, INK, legend_above
 from softcrawl._report.pictures import panels, save_picture
 from softcrawl.models.caterpillar import Caterpillar, Crawl, DetachingFeet
 
@@ -30,14 +30,14 @@ def draw_comparison(model: Caterpillar, quasi_static: Crawl, dynamic: Crawl, pat
             top = np.where(loose, node + shift + 0.35, node + shift)
             feet.fill_between(time_s, node + shift, top, step="post", color=color, linewidth=0)
     whole.set(xlim=(0, end_s), ylabel="mean displacement (mm)")
-    whole.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    legend_above(whole)
     nodes.set_title("The last cycle: how far each node has moved in it", loc="left")
     verb = "is off the ground" if isinstance(model, DetachingFeet) else "slides"
     feet.set_title(f"The last cycle: when each foot {verb}", loc="left")
     feet.set_xlabel("time (s)")
     for axes in (nodes, feet):
         axes.set_xlim(start_s, end_s)
-        axes.set_yticks([0, *range(1, model.nodes)])
+        axes.set_yticks(range(model.nodes))
         axes.set_yticklabels(["tail", *[""] * (model.nodes - 2), "head"])
     save_picture(figure, path)
 
@@ -56,7 +56,7 @@ def draw_stride_map(
     axes.plot(model.body_n_per_m, model.adhesion_n * 1e3, "o", color=ACCENT, label="as set")
     axes.set(xscale="log", xlabel="elasticity: a body spring's stiffness (N/m)")
     axes.set(yscale="log", ylabel="adhesion: the forward pull that a foot holds (mN)")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False)
+    legend_above(axes)
     save_picture(figure, path)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from softcrawl._files.crawler import CrawlerFile
-from softcrawl._pose import Pose
+from softcrawl._pose import Point, Pose, along, beside
 from softcrawl._report import figures, film
 from softcrawl._report.rig import RigReport
 from softcrawl._report.robot import Section, Signal, State
@@ -71,8 +71,8 @@ class CrawlerReport(RigReport):
         body = self._file.body
         length_m = body.bend_length_mm / 1e3  # the extension at rest is drawn as long
         shares = [n / _ARC_POINTS for n in range(_ARC_POINTS + 1)]
-        arc = [film.along(moment.front, -length_m * s, -moment.bend_deg * s) for s in shares]
-        rear = film.along(arc[-1], -length_m - moment.extension_m, 0)
+        arc = [along(moment.front, -length_m * s, -moment.bend_deg * s) for s in shares]
+        rear = along(arc[-1], -length_m - moment.extension_m, 0)
         cups = [film.disc(at, body.cup_diameter_mm / 1e3) for at in (rear, arc[-1], arc[0])]
         return {
             film.BODY: [film.tube([(at, body.actuator_diameter_mm / 1e3) for at in (*arc, rear)])],
@@ -80,7 +80,7 @@ class CrawlerReport(RigReport):
             figures.ACCENT: [cup for cup, on in zip(cups, moment.cups, strict=True) if on],
         }
 
-    def labels(self) -> dict[str, film.Point]:
+    def labels(self) -> dict[str, Point]:
         return {}
 
     def _move(self, on: dict[str, int], seconds: float) -> None:
@@ -95,11 +95,9 @@ class CrawlerReport(RigReport):
         rear, middle, ahead = (on[cup] for cup in CUPS)
         if turn_deg and rear + middle > ahead:
             length_m = body.bend_length_mm / 1e3
-            front = film.along(
-                film.along(front, -length_m, -bend_deg), length_m, bend_deg + turn_deg
-            )
+            front = along(along(front, -length_m, -bend_deg), length_m, bend_deg + turn_deg)
         if longer_m and rear > middle + ahead:
             way = Pose(front.x_m, front.y_m, front.heading_deg - bend_deg - turn_deg)
-            front = Pose(*film.beside(way, longer_m), front.heading_deg)
+            front = Pose(*beside(way, longer_m), front.heading_deg)
         cups = (bool(rear), bool(middle), bool(ahead))
         self._body = _Body(front, extension_m + longer_m, bend_deg + turn_deg, cups)

@@ -1,9 +1,10 @@
-"""The plots that reports share."""
+"""The plots that reports share, and the look of every plot."""
 
 import io
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -16,6 +17,18 @@ INK = "#1f6f54"
 ACCENT = "#c2571a"
 
 
+def tidy(axes: Axes, grid: Literal["both", "x"] = "both") -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis=grid, color="#e6e6e6")
+    axes.set_axisbelow(True)
+
+
+def legend_above(axes: Axes, height: float = 1) -> None:
+    """In one row. `height` is a share of that of the axes."""
+    count = len(axes.get_legend_handles_labels()[1])
+    axes.legend(loc="lower left", bbox_to_anchor=(0, height), ncols=count, frameon=False)
+
+
 def time_axes(height_in: float, end_s: float) -> Axes:
     """Axes with the same margins and span as the page's others, so that their times line up."""
     axes = Figure(figsize=(9.5, height_in)).add_axes(
@@ -23,9 +36,7 @@ def time_axes(height_in: float, end_s: float) -> Axes:
     )
     axes.set_xlim(0, max(end_s, 0.1))
     axes.set_xlabel("board time (s)")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="x", color="#e6e6e6")
-    axes.set_axisbelow(True)
+    tidy(axes, grid="x")
     return axes
 
 
@@ -55,7 +66,7 @@ def lines(traces: Mapping[str, Envelope], unit: str, end_s: float) -> Figure:
     axes.set_ylabel(unit)
     axes.ticklabel_format(axis="y", useOffset=False)
     if len(traces) > 1:
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 0.95), ncols=2, frameon=False)
+        legend_above(axes, 0.95)
     return figure_of(axes)
 
 
@@ -77,10 +88,8 @@ def paths(poses: Mapping[str, Sequence[Pose]]) -> Figure:
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.12)
     axes.set(xlabel="x (m)", ylabel="y (m)")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="#e6e6e6")
-    axes.set_axisbelow(True)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    tidy(axes)
+    legend_above(axes)
     return figure_of(axes)
 
 

@@ -16,9 +16,11 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from softcrawl._outputs import replacing
+from softcrawl._pose import Point as Point
 from softcrawl._pose import Pose
+from softcrawl._pose import beside as beside
+from softcrawl._report.figures import tidy
 
-Point = tuple[float, float]
 Scene = Mapping[str, Sequence[Sequence[Point]]]  # polygons by colour, the lowest first
 
 FRAMES = 300  # and no fewer than half that, if there are as many samples
@@ -28,19 +30,6 @@ _PLAY_S = 10.0  # the most that a film lasts
 _WIDTH_PX, _MAX_HEIGHT_PX, _MARGIN_PX = 900, 520, 60
 
 
-def beside(pose: Pose, ahead_m: float = 0, left_m: float = 0) -> Point:
-    cos, sin = math.cos(math.radians(pose.heading_deg)), math.sin(math.radians(pose.heading_deg))
-    return pose.x_m + ahead_m * cos - left_m * sin, pose.y_m + ahead_m * sin + left_m * cos
-
-
-def along(start: Pose, length_m: float, turn_deg: float) -> Pose:
-    """The other end of an arc."""
-    half_rad = math.radians(turn_deg) / 2
-    chord_m = length_m * (math.sin(half_rad) / half_rad if half_rad else 1)
-    way = Pose(start.x_m, start.y_m, start.heading_deg + turn_deg / 2)
-    return Pose(*beside(way, chord_m), start.heading_deg + turn_deg)
-
-
 def disc(pose: Pose, diameter_m: float) -> list[Point]:
     return [beside(Pose(pose.x_m, pose.y_m, deg), diameter_m / 2) for deg in range(0, 360, 15)]
 
@@ -48,7 +37,7 @@ def disc(pose: Pose, diameter_m: float) -> list[Point]:
 def band(pose: Pose, width_m: float, thickness_m: float) -> list[Point]:
     """A bar across the body."""
     corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-    return [beside(pose, along * thickness_m / 2, side * width_m / 2) for along, side in corners]
+    return [beside(pose, end * thickness_m / 2, side * width_m / 2) for end, side in corners]
 
 
 def tube(spine: Sequence[tuple[Pose, float]]) -> list[Point]:
@@ -118,8 +107,9 @@ class Film:
     def still(self) -> Figure:
         """The last frame, over a trace of some earlier ones."""
         figure, axes = self._stage(9.5)
-        for _, scene in [] if self.labels else self.frames[:: math.ceil(len(self.frames) / 6)]:
-            axes.add_collection(PolyCollection(scene[BODY], facecolor=BODY, alpha=0.25))
+        if not self.labels:
+            for _, scene in self.frames[:: math.ceil(len(self.frames) / 6)]:
+                axes.add_collection(PolyCollection(scene[BODY], facecolor=BODY, alpha=0.25))
         for color, shapes in self.frames[-1][1].items():
             axes.add_collection(PolyCollection(shapes, facecolor=color))
         return figure
@@ -167,9 +157,8 @@ class Film:
         height_in = (width_in - 0.8) * (top - bottom) / (right - left) + 0.85
         figure = Figure(figsize=(width_in, round(height_in, 1)), layout="constrained")
         axes = figure.add_subplot(xlim=(left, right), ylim=(bottom, top), aspect="equal")
-        axes.set(xlabel="x (m)", ylabel="y (m)", axisbelow=True)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(color="#e6e6e6")
+        axes.set(xlabel="x (m)", ylabel="y (m)")
+        tidy(axes)
         for name, (x, y) in self.labels.items():
             axes.text(x, y, name, ha="center", parse_math=False)
             axes.set_axis_off()

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from softcrawl._errors import InputError
 from softcrawl._outputs import check_writable, replacing
+from softcrawl._report.figures import tidy
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -29,7 +30,5 @@ def panels(rows: int, columns: int, size_in: tuple[float, float]) -> tuple[Figur
     figure = Figure(figsize=(size_in[0] * columns, size_in[1] * rows), layout="constrained")
     every = list(figure.subplots(rows, columns, squeeze=False).flat)
     for axes in every:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(color="#e6e6e6")
-        axes.set_axisbelow(True)
+        tidy(axes)
     return figure, every

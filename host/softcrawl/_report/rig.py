@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from softcrawl._files.layout import GaitFile
-from softcrawl._pose import Pose
+from softcrawl._pose import Point, Pose, along
 from softcrawl._protocol.rig import OutputKind
 from softcrawl._report import figures, film
 from softcrawl._report.robot import RobotReport, Section, Signal, State
@@ -84,11 +84,11 @@ class RigReport(RobotReport):
             if self._layout.outputs[name].kind is not OutputKind.SERVO:
                 on += [film.disc(at, 0.3 * value**0.5)] if value else []
             elif value is not None:
-                arm = Pose(*film.beside(Pose(at.x_m, at.y_m, value), 0.2), value)
+                arm = along(Pose(at.x_m, at.y_m, value), 0.2)
                 on.append(film.band(arm, 0.07, 0.5))
         return {film.IDLE: idle, film.BODY: body, figures.ACCENT: on}
 
-    def labels(self) -> dict[str, film.Point]:
+    def labels(self) -> dict[str, Point]:
         return {name: (at.x_m, at.y_m - 0.62) for name, at in self._places().items()}
 
     def _places(self) -> dict[str, Pose]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from softcrawl._pose import Pose
-from softcrawl._report.film import Point, Scene
+from softcrawl._pose import Point, Pose
+from softcrawl._report.film import Scene
 
 State = dict[str, Any]
 

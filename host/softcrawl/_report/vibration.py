@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from softcrawl._report.figures import ACCENT, INK
+from softcrawl._report.figures import ACCENT, INK, legend_above
 from softcrawl._report.pictures import panels, save_picture
 from softcrawl.models.pareto import Front
 from softcrawl.models.vibration import REGIONS, StickSlip, VibrationBody, boundaries
@@ -33,7 +33,7 @@ def draw_motion(model: StickSlip | VibrationBody, cycles: int, path: Path) -> No
     start = body.cycle[0].start if body.cycle else 0
     periodic = body.motion(body.cycle, (t[-201:] - start) % math.tau + start)[1]
     top.plot(t[-201:] * time, periodic * velocity, "--", color=ACCENT, label="closed form")
-    top.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    legend_above(top)
     top.set_ylabel(labels[1])
     bottom.plot(t * time, x * position, color=INK)
     bottom.set(xlabel=labels[0], ylabel=labels[2])

@@ -74,9 +74,8 @@ class VineReport(RobotReport):
         grown_m = self._body.length_m - self._body.start_m
         facts = {"Grown": f"{grown_m:.3f} m, {grown_m / self._model.module_m:.1f} modules"}
         if self._growing_kpa[0] < math.inf:
-            facts["Pressure while growing"] = "{:.2f} to {:.2f} kPa gauge".format(
-                *self._growing_kpa
-            )
+            low_kpa, high_kpa = self._growing_kpa
+            facts["Pressure while growing"] = f"{low_kpa:.2f} to {high_kpa:.2f} kPa gauge"
         if self._last["ambient_kpa"]:
             facts["Ambient"] = f"{self._last['ambient_kpa']:.3f} kPa absolute"
         return facts
@@ -138,5 +137,5 @@ class VineReport(RobotReport):
                 _RATED_KPA - ambient_kpa, color="#555", ls=":", label="sensor's rating", **line
             )
         axes.set_ylabel("kPa gauge")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 0.98), ncols=5, frameon=False)
+        figures.legend_above(axes, 0.98)
         return figures.figure_of(axes)

@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from softcrawl._files.worm import WormFile
-from softcrawl._pose import Pose, seen_from
+from softcrawl._pose import Pose, along, beside, followed, seen_from
 from softcrawl._report import figures, film
 from softcrawl._report.robot import RobotReport, Section, Signal, State
 from softcrawl._report.traces import Envelope, Thinned
@@ -110,18 +110,18 @@ class WormReport(RobotReport):
         turns_deg = np.degrees((cables[:, -1] - cables[:, 0]) * body.stroke_mm / body.diameter_mm)
         rings = [Pose()]
         for length_m, turn_deg in zip(lengths_m, turns_deg, strict=True):
-            rings.append(film.along(rings[-1], length_m, turn_deg))
+            rings.append(along(rings[-1], length_m, turn_deg))
         centre = Pose(*np.mean([(at.x_m, at.y_m, at.heading_deg) for at in rings], axis=0))
         times_s, *columns = np.array(self._strokes.items).T
         middle = Pose(*(float(np.interp(moment.time_s, times_s, each)) for each in columns))
-        rings = [_placed(middle, seen_from(centre, at)) for at in rings]
+        rings = [followed(middle, seen_from(centre, at)) for at in rings]
         # Neighbours share a ring, which lies between their diameters.
         shared_m = np.convolve(np.pad(widths_m, 1, "edge"), [0.5, 0.5], "valid")
         segments = [
             film.tube(
                 [
                     (rings[n], shared_m[n]),
-                    (film.along(rings[n], lengths_m[n] / 2, turns_deg[n] / 2), widths_m[n]),
+                    (along(rings[n], lengths_m[n] / 2, turns_deg[n] / 2), widths_m[n]),
                     (rings[n + 1], shared_m[n + 1]),
                 ]
             )
@@ -130,7 +130,7 @@ class WormReport(RobotReport):
         narrow = wound > _NARROW * moment.amplitude
         thickness_m = body.length_mm / 150e3
         bands = [film.band(at, m, thickness_m) for at, m in zip(rings, shared_m, strict=True)]
-        nose = [film.beside(rings[-1], *m) for m in shared_m[-1] * _NOSE]
+        nose = [beside(rings[-1], *m) for m in shared_m[-1] * _NOSE]
         return {
             film.BODY: segments,
             figures.ACCENT: [each for each, on in zip(segments, narrow, strict=True) if on],
@@ -174,7 +174,3 @@ class WormReport(RobotReport):
             columnspacing=0.5,
         )
         return figures.figure_of(axes)
-
-
-def _placed(origin: Pose, pose: Pose) -> Pose:
-    return Pose(*film.beside(origin, pose.x_m, pose.y_m), origin.heading_deg + pose.heading_deg)

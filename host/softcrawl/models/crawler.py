@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from softcrawl._errors import InputError, shown
-from softcrawl._pose import Pose
+from softcrawl._pose import Pose, along
 
 __all__ = [
     "CrawlerModel",
@@ -39,24 +39,13 @@ class CrawlerModel:
 
     def after(self, pose: Pose, gait: str) -> Pose:
         """The pose after a cycle of "forward", "back", "left" or "right"."""
-        heading = math.radians(pose.heading_deg)
         if gait in ("forward", "back"):
-            moves, turn_deg = [(self.step_m if gait == "forward" else -self.step_m, heading)], 0.0
-        elif gait in ("left", "right"):
+            return along(pose, self.step_m if gait == "forward" else -self.step_m)
+        if gait in ("left", "right"):
             # The front swings out on an arc, and the body then straightens behind it.
             turn_deg = self.turn_deg if gait == "left" else -self.turn_deg
-            half = math.radians(turn_deg) / 2
-            moves = [
-                (-self.bend_length_m, heading),
-                (self.bend_length_m * math.sin(half) / half, heading + half),
-            ]
-        else:
-            raise InputError(f"{shown(gait)} is no gait. Use forward, back, left or right.")
-        return Pose(
-            pose.x_m + sum(length_m * math.cos(way) for length_m, way in moves),
-            pose.y_m + sum(length_m * math.sin(way) for length_m, way in moves),
-            pose.heading_deg + turn_deg,
-        )
+            return along(along(pose, -self.bend_length_m), self.bend_length_m, turn_deg)
+        raise InputError(f"{shown(gait)} is no gait. Use forward, back, left or right.")
 
 
 def unanchored_slots(chart: Chart) -> list[int]:

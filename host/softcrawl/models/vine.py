@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from softcrawl._errors import InputError
-from softcrawl._pose import Pose
+from softcrawl._pose import Pose, followed
 
 __all__ = ["VineModel"]
 
@@ -82,12 +82,7 @@ class VineModel:
         cos, sin = math.cos(math.radians(turn_deg)), abs(math.sin(math.radians(turn_deg)))
         ahead_m = half_m * (1 + cos) - offset_m * sin
         left_m = (half_m * sin - offset_m * (1 - cos)) * (1 if pairs > 0 else -1)
-        heading = math.radians(base.heading_deg)
-        return Pose(
-            base.x_m + ahead_m * math.cos(heading) - left_m * math.sin(heading),
-            base.y_m + ahead_m * math.sin(heading) + left_m * math.cos(heading),
-            base.heading_deg + turn_deg,
-        )
+        return followed(base, Pose(ahead_m, left_m, turn_deg))
 
     def _bend_rad(self, pairs: int) -> float:
         """Solve the paper's Eq. 10, the balance of moments on the ring's open and closed sides."""

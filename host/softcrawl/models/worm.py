@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from softcrawl._errors import InputError, shown
-from softcrawl._pose import Pose
+from softcrawl._pose import Pose, along
 
 __all__ = ["WormModel"]
 
@@ -58,14 +58,7 @@ class WormModel:
             turn_deg = waves * (self.turn_deg if verb == "left" else -self.turn_deg)
         else:
             raise InputError(f"{shown(verb)} is no wave. Use forward, back, left or right.")
-        half = math.radians(turn_deg) / 2
-        chord_m = way_m * math.sin(half) / half if half else way_m
-        heading = math.radians(pose.heading_deg) + half
-        return Pose(
-            pose.x_m + chord_m * math.cos(heading),
-            pose.y_m + chord_m * math.sin(heading),
-            pose.heading_deg + turn_deg,
-        )
+        return along(pose, way_m, turn_deg)
 
     def _gain_m(self, share: float) -> float:
         return (self.wave_segments - 1) * max(share * self.stroke_m - self.loss_m / 2, 0)
