@@ -102,7 +102,8 @@ class ReachEnv(gymnasium.Env[_Observation, np.int64]):
         if given is None:
             reach_m = self.np_random.uniform(*_GOAL_STRIDES) * self._stride_m
             bearing = math.radians(self.np_random.uniform(-1, 1) * _GOAL_BEARING_DEG)
-            bearing *= "left" in self.verbs
+            if "left" not in self.verbs:
+                bearing = 0.0
             return Pose(reach_m * math.cos(bearing), reach_m * math.sin(bearing))
         try:
             x_m, y_m = map(float, given)

@@ -93,14 +93,14 @@ def _body(file: VineFile, recorded: RobotFile) -> _Chamber:
             file.sim.body_volume_l / 1e3 + section_m2 * state["length_m"] * true_m,
         )
 
-    ways = ["fill", "leak", *["vent"] * (vent.pin is not None)]
+    ways = ["fill", "leak"] if vent.pin is None else ["fill", "leak", "vent"]
     keys = {way: f"sim.body_{way}_c" for way in ways}
     return _Chamber("body", keys, file.sim.supply_kpa, 0, "sim.body_volume_l", read)
 
 
 def _channels(file: RigFile) -> list[_Chamber]:
     def chamber(name: str) -> _Chamber:
-        channel = file.layout().channels[name]
+        channel = file.channels[name]
         sim = channel.sim
 
         def read(state: Mapping[str, Any]) -> tuple[float | None, float, float, float]:
@@ -112,7 +112,7 @@ def _channels(file: RigFile) -> list[_Chamber]:
                 sim.volume_ml / 1e6,
             )
 
-        ways = ["fill", "leak", *["vent"] * bool(channel.vent)]
+        ways = ["fill", "leak", "vent"] if channel.vent else ["fill", "leak"]
         keys = {way: f"channels.{name}.sim.{way}_c" for way in ways}
         compliance = 0 if channel.vacuum else sim.compliance_ml_per_kpa / 1e9
         return _Chamber(

@@ -12,6 +12,7 @@ import numpy as np
 
 from softcrawl._calibration.air import fit_recording
 from softcrawl._calibration.fits import Estimate, Fit, judged
+from softcrawl._calibration.movers import WINCH_SPEED
 from softcrawl._calibration.pulses import fit_pulses
 from softcrawl._calibration.tracks import fit_track
 from softcrawl._calibration.trials import fit_trials
@@ -20,6 +21,7 @@ from softcrawl._files.editing import edited_text
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import ANGLE, LENGTH, TIME, Units, read_table
+from softcrawl._files.vine import VineFile
 from softcrawl._files.worm import WormFile
 
 MAX_FILES = 50
@@ -31,7 +33,6 @@ _QUANTITIES: dict[str, Units | None] = {
     "pairs": {},
 }
 _ALIASES = {"step": "steps", "angle": "turn", "time": "t"}
-_SPEED = "winch.speed_mm_per_s"
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ def calibrate(
         raise InputError(f"{loaded.source}: {warning}")
     measured = replace(loaded, file=file)
     fits = {path: _fit_table(measured, path, unit) for path in paths if not _is_recording(path)}
-    if (speed := _pooled(fits).get(_SPEED)) and speed.value:  # a vine's volume follows from it
-        winch = dict(file)["winch"].model_copy(update={"speed_mm_per_s": speed.value})
+    speed = _pooled(fits).get(WINCH_SPEED)
+    if isinstance(file, VineFile) and speed and speed.value:  # the body's volume follows from it
+        winch = file.winch.model_copy(update={"speed_mm_per_s": speed.value})
         file = file.model_copy(update={"winch": winch})
     fits |= {path: fit_recording(file, path) for path in paths if path not in fits}
 
@@ -80,14 +82,6 @@ def rounded(value: float, digits: int = 4) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def value_of(file: RobotFile, key: str) -> float | None:
-    """What the file has for a dotted key."""
-    value: Any = file
-    for name in key.split("."):
-        value = dict(value or {}).get(name)
-    return None if value is None else float(value)
-
-
 def _on_surface(file: RobotFile, surface: str) -> WormFile:
     if not isinstance(file, WormFile):
         raise InputError("Only a worm has a loss for each surface. Leave out --surface.")
@@ -103,7 +97,12 @@ def _is_recording(path: Path) -> bool:
 
 def _label(path: Path, key: str) -> str:
     name = "".join(each if each.isprintable() else "?" for each in path.name[:30])
-    return f"{name} ({zlib.crc32(path.read_bytes()):08x})" if key == _SPEED else name
+    return f"{name} {_mark(path)}" if key == WINCH_SPEED else name
+
+
+def _mark(path: Path) -> str:
+    """Tells a table by its content, whatever it is named."""
+    return f"({zlib.crc32(path.read_bytes()):08x})"
 
 
 def _fit_table(loaded: Loaded, path: Path, unit: str | None) -> Fit:
@@ -113,9 +112,9 @@ def _fit_table(loaded: Loaded, path: Path, unit: str | None) -> Fit:
         return fit_pulses(loaded.file, table)
     if "steps" in columns:
         # The lengths are relative to the speed that the board was given, which is no longer there.
-        if _label(path, _SPEED).rpartition(" ")[2] in loaded.text:
+        if _mark(path) in loaded.text:
             raise InputError(
-                f"{path}: {_SPEED} in {loaded.source} was already fitted to it, and would be "
+                f"{path}: {WINCH_SPEED} in {loaded.source} was already fitted to it, and would be "
                 "corrected twice. Give the robot file that these trials were run with."
             )
         return fit_trials(loaded.file, table, unit)

@@ -1,4 +1,4 @@
-"""Each robot's model of its steps, as a function of the values that trials can show."""
+"""What a fit knows of each robot: how its steps and its speed follow from the values sought."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,6 +14,9 @@ from softcrawl._files.worm import WormFile
 from softcrawl._pose import Pose
 from softcrawl._protocol.vine import SLIGHT_TURN_PAIRS, TURN_PAIRS
 
+WINCH_SPEED = "winch.speed_mm_per_s"
+WRONG_UNIT = 6  # measurements this many times the model's, or this fraction, are refused
+
 
 class Unknown(NamedTuple):
     key: str
@@ -22,9 +25,20 @@ class Unknown(NamedTuple):
     is_angle: bool
 
 
+class Pace(NamedTuple):
+    """Going straight at a speed in mm/s, the first unknown is `at_rest` + `per_speed` * speed."""
+
+    cycle_s: float | None
+    least_mm_per_s: float
+    most_mm_per_s: float
+    per_speed: float
+    at_rest: float = 0.0
+
+
 class Mover(NamedTuple):
     unknowns: list[Unknown]
-    end: Callable[[Floats, list[str]], tuple[Pose, float]]
+    end: Callable[[Floats, list[str]], tuple[Pose, float]]  # and a vine's length
+    pace: Pace
 
 
 def mover_of(file: RobotFile) -> Mover:
@@ -52,11 +66,12 @@ def _vine(file: VineFile) -> Mover:
 
     slight_deg = model.turn_deg(SLIGHT_TURN_PAIRS)
     unknowns = [
-        Unknown("winch.speed_mm_per_s", speed_mm_per_s, list(PAIRS), False),
+        Unknown(WINCH_SPEED, speed_mm_per_s, list(PAIRS), False),
         Unknown("steering.turn_deg", model.turn_deg(TURN_PAIRS), ["left", "right"], True),
         Unknown("steering.slight_turn_deg", slight_deg, ["slight-left", "slight-right"], True),
     ]
-    return Mover(unknowns, end)
+    pace = Pace(None, speed_mm_per_s / WRONG_UNIT, speed_mm_per_s * WRONG_UNIT, 1)
+    return Mover(unknowns, end, pace)
 
 
 def _crawler(file: CrawlerFile) -> Mover:
@@ -68,7 +83,9 @@ def _crawler(file: CrawlerFile) -> Mover:
         Unknown("body.step_mm", file.body.step_mm, ["forward", "back"], False),
         Unknown("body.turn_deg", file.body.turn_deg, ["left", "right"], True),
     ]
-    return Mover(unknowns, end)
+    cycle_s = file.timing.slot_s * file.layout().gaits["forward"].slots
+    speed = file.body.step_mm / cycle_s
+    return Mover(unknowns, end, Pace(cycle_s, speed / WRONG_UNIT, speed * WRONG_UNIT, cycle_s))
 
 
 def _worm(file: WormFile) -> Mover:
@@ -82,11 +99,10 @@ def _worm(file: WormFile) -> Mover:
     # A loss that leaves no stride, or is none, would give the search no slope to follow.
     loss_mm = min(max(model.loss_m, 0.3 * model.stroke_m), 1.2 * model.stroke_m) * 1e3
     unknowns = [
-        Unknown(loss_key(file), loss_mm, ["forward", "back"], False),
+        Unknown(f"surfaces.{file.surface.lower()}.loss_mm", loss_mm, ["forward", "back"], False),
         Unknown("steering.turn_deg", max(model.turn_deg, 1), ["left", "right"], True),
     ]
-    return Mover(unknowns[: 1 + steers], end)
-
-
-def loss_key(file: WormFile) -> str:
-    return f"surfaces.{file.surface.lower()}.loss_mm"
+    # At the speed that no slip would give it loses nothing, and standing still, both strokes.
+    most, strokes_mm = model.no_slip_speed_m_per_s * 1e3, 2 * model.stroke_m * 1e3
+    pace = Pace(model.wave_s, most / 100, most, -strokes_mm / most, strokes_mm)
+    return Mover(unknowns if steers else unknowns[:1], end, pace)

@@ -8,7 +8,7 @@ from scipy.special import log_ndtr
 
 from softcrawl._calibration.air import flow
 from softcrawl._calibration.fits import Estimate, Fit, Floats, Series, judged
-from softcrawl._calibration.trials import MAX_TRIALS
+from softcrawl._calibration.trials import check_trial_count
 from softcrawl._errors import InputError
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import Table
@@ -25,8 +25,7 @@ _KEYS = {
 def fit_pulses(file: RobotFile, table: Table) -> Fit:
     if not isinstance(file, VineFile):
         raise InputError(f"{table.path}: only a vine has balloon pulses. Give a vine's file.")
-    if len(table.lines) > MAX_TRIALS:
-        raise InputError(f"{table.path}: has more than {MAX_TRIALS} trials. Split it in two.")
+    check_trial_count(table)
     pulse_s = table.numbers("pulse", "s", 0.01, 30)
     pairs = table.numbers("pairs", "", 0, file.tube.pairs_per_ring)
     given = np.isfinite(pulse_s + pairs)

@@ -1,17 +1,12 @@
 """A track from a video: where one point of the robot was at each time, as it went straight."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from softcrawl._calibration.fits import Estimate, Fit, Floats, Series, judged
-from softcrawl._calibration.movers import loss_key
+from softcrawl._calibration.movers import mover_of
 from softcrawl._errors import InputError
-from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.tables import Table
-from softcrawl._files.vine import VineFile
-from softcrawl._files.worm import WormFile
 
 _MIN_CYCLES = 3
 _ENDS = 0.1  # of the way, left out at each end: the robot stands, starts and stops there
@@ -20,40 +15,33 @@ _BOB_MM = 15  # unless it is by less than this, as a segment rises and falls
 _REMEDY = "Film a longer straight run, with no pause in it."
 
 
-class _Track(NamedTuple):
-    table: Table
-    time_s: Floats
-    along_mm: Floats
-
-
 def fit_track(file: RobotFile, table: Table, unit: str | None) -> Fit:
-    track = _read(table, unit or "m")
-    if isinstance(file, VineFile):
-        key, expected = "winch.speed_mm_per_s", file.winch.speed_mm_per_s
-        speed, sigma, series = _speed(track, None, expected / 6, expected * 6)
-        return Fit([_judged(key, speed, sigma)], series)
-    if isinstance(file, CrawlerFile):
-        cycle_s = file.timing.slot_s * len(file.charts(file.table_in_use)["forward"]["c1"])
-        expected = file.body.step_mm / cycle_s
-        speed, sigma, series = _speed(track, cycle_s, expected / 6, expected * 6)
-        return Fit([_judged("body.step_mm", speed * cycle_s, sigma * cycle_s)], series)
-    if isinstance(file, WormFile):
-        model = file.model()
-        most = model.no_slip_speed_m_per_s * 1e3
-        speed, sigma, series = _speed(track, model.wave_s, most / 100, most)
-        # At the speed that no slip would give it loses nothing, and standing still, both strokes.
-        per_speed = 2 * model.stroke_m * 1e3 / most
-        return Fit([_judged(loss_key(file), (most - speed) * per_speed, sigma * per_speed)], series)
-    raise InputError(f"A {file.robot} has no steps to fit. Give a recording of it.")
+    time_s, along_mm = _read(table, unit or "m")
+    mover = mover_of(file)
+    key, pace = mover.unknowns[0].key, mover.pace
+    if (means := _cycle_means(time_s, along_mm, pace.cycle_s)) is None:
+        note = f"The track holds under {_MIN_CYCLES} steady cycles. {_REMEDY}"
+        return Fit([Estimate(key, note=note)])
+    means_s, means_mm = means
+    speeds = np.diff(means_mm) / np.diff(means_s)
+    speed, sigma = speeds.mean(), speeds.std(ddof=1) / np.sqrt(len(speeds))
+    if not pace.least_mm_per_s <= speed <= pace.most_mm_per_s:
+        raise InputError(
+            f"{table.path}: the track's speed is {speed:.3g} mm/s, and this robot's could be "
+            f"{pace.least_mm_per_s:.3g} to {pace.most_mm_per_s:.3g}. Check the video's scale and "
+            "frame rate, and the robot file. If the positions are not in metres, say so with "
+            "--unit."
+        )
+    value = pace.at_rest + pace.per_speed * speed
+    line_mm = means_mm.mean() + speed * (means_s - means_s.mean())
+    return Fit(
+        [judged(key, value, sigma * abs(pace.per_speed), _REMEDY)],
+        [Series("mean position", "mm", "time (s)", means_s, means_mm, line_mm)],
+    )
 
 
-def _judged(key: str, value: float, sigma: float) -> Estimate:
-    if np.isnan(value):
-        return Estimate(key, note=f"The track holds under {_MIN_CYCLES} steady cycles. {_REMEDY}")
-    return judged(key, value, sigma, _REMEDY)
-
-
-def _read(table: Table, unit: str) -> _Track:
+def _read(table: Table, unit: str) -> tuple[Floats, Floats]:
+    """The times in s, and the way gone by each in mm."""
     time_s = table.numbers("t", "s", -86_400, 86_400)  # Tracker's zero can be any frame
     axes = [table.numbers(name, unit, -1e4, 1e4) for name in ("x", "y") if name in table.cells]
     rows = np.flatnonzero(np.isfinite(time_s + sum(axes)))
@@ -74,35 +62,23 @@ def _read(table: Table, unit: str) -> _Track:
         raise InputError(
             f"{table.path}: the track is not straight. Film `forward`, and check the unit."
         )
-    return _Track(table, time_s[rows], along_mm - along_mm[0])
+    return time_s[rows], along_mm - along_mm[0]
 
 
-def _speed(
-    track: _Track, cycle_s: float | None, least: float, most: float
-) -> tuple[float, float, list[Series]]:
-    """The steady speed in mm/s, or NaN, and its uncertainty. One outside the bounds is refused."""
-    table, time_s, along_mm = track
+def _cycle_means(
+    time_s: Floats, along_mm: Floats, cycle_s: float | None
+) -> tuple[Floats, Floats] | None:
+    """The mean time and place of each steady cycle, or None if there are too few."""
     way_mm = along_mm[-1]
     first_s = time_s[np.argmax(along_mm >= _ENDS * way_mm)]
     last_s = time_s[np.argmax(along_mm >= (1 - _ENDS) * way_mm)]
-    cycle_s = cycle_s or (last_s - first_s) / 8.001
+    cycle_s = cycle_s or (last_s - first_s) / 8.001  # with no cycle of its own, eight stretches
     cycles = int((last_s - first_s) / cycle_s) if cycle_s else 0
     if cycles < _MIN_CYCLES:
-        return np.nan, np.nan, []
+        return None
 
     # The mean over a whole cycle is free of the point's to and fro within it.
     start_s = (first_s + last_s - cycles * cycle_s) / 2
     phases = np.linspace(0, 1, max(len(time_s) // cycles, 16), endpoint=False)
     times_s = start_s + cycle_s * (np.arange(cycles)[:, None] + phases)
-    means_s, means_mm = times_s.mean(axis=1), np.interp(times_s, time_s, along_mm).mean(axis=1)
-    speeds = np.diff(means_mm) / cycle_s
-    speed = float(speeds.mean())
-    if not least <= speed <= most:
-        raise InputError(
-            f"{table.path}: the track's speed is {speed:.3g} mm/s, and this robot's could be "
-            f"{least:.3g} to {most:.3g}. Check the video's scale and frame rate, and the "
-            "robot file. If the positions are not in metres, say so with --unit."
-        )
-    line_mm = means_mm.mean() + speed * (means_s - means_s.mean())
-    series = Series("mean position", "mm", "time (s)", means_s, means_mm, line_mm)
-    return speed, float(speeds.std(ddof=1) / np.sqrt(len(speeds))), [series]
+    return times_s.mean(axis=1), np.interp(times_s, time_s, along_mm).mean(axis=1)

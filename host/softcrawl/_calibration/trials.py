@@ -10,17 +10,16 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from softcrawl._calibration.fits import Estimate, Fit, Floats, Series, covariance, judged
-from softcrawl._calibration.movers import mover_of
+from softcrawl._calibration.movers import WRONG_UNIT, mover_of
 from softcrawl._errors import InputError
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import WAIT, parse_steps
+from softcrawl._files.steps import move_count, moves_in, parse_steps
 from softcrawl._files.tables import Table
 from softcrawl._files.vine import VineFile
 from softcrawl._pose import Pose
 
 MAX_TRIALS = 500
-MAX_UNITS = 2000  # modules, cycles or waves, in all the trials of a table
-_WRONG_UNIT = 6  # measurements this many times the model's, or this fraction, are refused
+MAX_MOVES = 2000  # modules, cycles or waves, in all the trials of a table
 _OUTLIER_SIGMAS = 5
 
 
@@ -93,6 +92,11 @@ def fit_trials(file: RobotFile, table: Table, unit: str | None) -> Fit:
     return Fit(estimates, series)
 
 
+def check_trial_count(table: Table) -> None:
+    if len(table.lines) > MAX_TRIALS:
+        raise InputError(f"{table.path}: has more than {MAX_TRIALS} trials. Split it in two.")
+
+
 def _solve(
     residuals: Callable[[Floats], Floats],
     given: NDArray[np.bool_],
@@ -116,7 +120,7 @@ def _solve(
 
     # A heading wraps and a path curls up, so the nearest minimum need not be the best.
     starts = np.log([1, 0.8, 1.25, 0.6, 1.6])[:, None] * np.ones(len(free))
-    bounds = -math.log(2 * _WRONG_UNIT), math.log(2 * _WRONG_UNIT)
+    bounds = -math.log(2 * WRONG_UNIT), math.log(2 * WRONG_UNIT)
     tries = [least_squares(weighted, start, bounds=bounds, max_nfev=25) for start in starts]
     best = min(tries, key=lambda each: each.cost)
     for _ in range(3):
@@ -132,19 +136,18 @@ def _solve(
 
 def _programs(file: RobotFile, table: Table) -> list[tuple[str, ...]]:
     """Each trial's verbs, one for each module, cycle or wave."""
-    if len(table.lines) > MAX_TRIALS:
-        raise InputError(f"{table.path}: has more than {MAX_TRIALS} trials. Split it in two.")
-    programs, units = [], 0.0
+    check_trial_count(table)
+    programs, moves = [], 0
     for row, text in enumerate(table.cells["steps"]):
         try:
             # The space keeps a cell from naming a file.
-            steps = [step for step in parse_steps(" " + text, file.verbs()) if step.verb != WAIT]
+            steps = parse_steps(" " + text, file.verbs())
         except InputError as error:
             raise table.refuse(row, str(error)) from None
-        units += sum(count for _, count in steps)
-        if units > MAX_UNITS:
-            raise table.refuse(row, f"the trials make over {MAX_UNITS:,} steps. Split the table.")
-        programs.append(tuple(verb for verb, count in steps for _ in range(int(count))))
+        moves += move_count(steps)
+        if moves > MAX_MOVES:
+            raise table.refuse(row, f"the trials make over {MAX_MOVES:,} steps. Split the table.")
+        programs.append(tuple(moves_in(steps)))
     return programs
 
 
@@ -168,7 +171,7 @@ def _measurements(
             values = expected + (values - expected + 180) % 360 - 180
         telling = np.isfinite(values) & (np.abs(expected) > 3 * column.reading)
         ratio = np.median(values[telling] / expected[telling]) if telling.any() else 1
-        if not 1 / _WRONG_UNIT < ratio < _WRONG_UNIT:
+        if not 1 / WRONG_UNIT < ratio < WRONG_UNIT:
             raise InputError(
                 f"{table.path}: {name} is {ratio:.2g} times what the robot file expects. Check "
                 "its unit, and that left is positive. If it is right, put a rough value in the "

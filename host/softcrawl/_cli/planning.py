@@ -129,7 +129,7 @@ def calibrate(
 
     lines, parameters = [], {}
     for each in result.estimates:
-        was = calibrating.value_of(loaded.file, each.key)
+        was = loaded.file.value_at(each.key)
         value = each.value and calibrating.rounded(each.value)
         parameters[each.key] = {"value": value, "sigma": each.sigma, "was": was, "note": each.note}
         if value is None:

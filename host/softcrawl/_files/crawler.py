@@ -19,6 +19,7 @@ from softcrawl._files.sections import (
     Switch,
     Table,
     between,
+    dotted_key,
     one_of,
 )
 from softcrawl._files.sensors import Sensor, bus_problems
@@ -194,7 +195,7 @@ class CrawlerFile(GaitFile):
         yield from self.layout().gait_problems(self.table_in_use)
         for name, chart in self.charts(self.table_in_use).items():
             if self.surface.incline_deg > 0 and (slots := unanchored_slots(chart)):
-                remedy = ', or set timing.tables to "auto"' * (self.table_in_use == "gaits")
+                remedy = ', or set timing.tables to "auto"' if self.table_in_use == "gaits" else ""
                 yield Problem(
                     f"{self.table_in_use}.{name}",
                     f"no cup holds in slot {', '.join(map(str, slots))}, so the robot would slide "
@@ -211,7 +212,7 @@ class CrawlerFile(GaitFile):
                             raise InputError("is no relay. Name the rows C1 to C9.")
                         lengths[relay] = len(read_row(row))
                     except InputError as error:
-                        yield Problem(f"{table}.{name}.{relay[:20]!r}".replace("'", ""), str(error))
+                        yield Problem(dotted_key(table, name, relay), str(error))
                 if len(set(lengths.values())) > 1 or not rows:
                     counts = ", ".join(f"{key.upper()} {n}" for key, n in lengths.items()) or "none"
                     text = (
@@ -220,14 +221,14 @@ class CrawlerFile(GaitFile):
                     yield Problem(f"{table}.{name}", text)
 
     def _sensor_problems(self) -> Iterator[Problem]:
-        yield from bus_problems({f"sensors.{n}": sensor for n, sensor in self.sensors if sensor})
-        for name, sensor in self.sensors:
+        fitted = {name: sensor for name, sensor in self.sensors if sensor}
+        yield from bus_problems({f"sensors.{name}": sensor for name, sensor in fitted.items()})
+        for name, sensor in fitted.items():
             part = "extension" if name == "extension" else "bend"
             kpa, trip_kpa = self._pressures_kpa(name)
-            if sensor and trip_kpa <= kpa:
+            if trip_kpa <= kpa:
                 yield Problem(f"body.{part}_trip_kpa", f"is not above {part}_kpa. Raise it.")
-            if sensor:
-                yield from sensor.trip_problems(f"body.{part}_trip_kpa", trip_kpa)
+            yield from sensor.trip_problems(f"body.{part}_trip_kpa", trip_kpa)
 
     def _pressures_kpa(self, chamber: str) -> tuple[float, float]:
         if chamber == "extension":

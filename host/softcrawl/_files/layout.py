@@ -45,7 +45,7 @@ class Layout:
 
     def check_gait(self, gait: Gait, slot_ms: int) -> None:
         """Refuse what the board would stop with a fault."""
-        rows = {name: [self.encode(name, v) for v in row] for name, row in gait.rows.items()}
+        rows = self._encoded(gait)
         for name in rows.keys() & self.outputs.keys():
             on_s = longest_run([self.is_limited(name, byte) for byte in rows[name]]) * slot_ms / 1e3
             if on_s and on_s >= (self.limit_s(name) or 0):
@@ -68,15 +68,16 @@ class Layout:
                 self.check_gait(gait, gait.slot_ms)
             except InputError as error:
                 yield Problem(f"{table}.{name}", str(error))
-        if len(self._gait_bytes()) > rig.GAIT_BYTES:
+        if (size := len(self._gait_bytes())) > rig.GAIT_BYTES:
             yield Problem(
                 table,
-                f"they take {len(self._gait_bytes())} bytes, and the board holds {rig.GAIT_BYTES}. "
+                f"they take {size} bytes, and the board holds {rig.GAIT_BYTES}. "
                 "Use fewer gaits, rows or slots.",
             )
 
     def settings(self) -> dict[str, Any]:
         inputs = self.inputs.values()
+        button_gait = list(self.gaits).index(self.button_gait) if self.button_gait else NO_INDEX
         return {
             "wiring": {
                 "output_count": len(self.outputs),
@@ -88,20 +89,19 @@ class Layout:
             },
             "loops": [_loop(channel) for channel in self.channels.values()],
             "grounded": self.grounded,
-            "button_gait": list(self.gaits).index(self.button_gait)
-            if self.button_gait
-            else NO_INDEX,
+            "button_gait": button_gait,
             "gaits": self._gait_bytes(),
         }
 
+    def _encoded(self, gait: Gait) -> dict[str, list[int]]:
+        return {name: [self.encode(name, v) for v in row] for name, row in gait.rows.items()}
+
     def _gait_bytes(self) -> bytes:
-        return b"".join(
-            encode_gait(
-                gait.slot_ms,
-                {self.targets[n]: [self.encode(n, v) for v in row] for n, row in gait.rows.items()},
-            )
-            for gait in self.gaits.values()
-        )
+        data = b""
+        for gait in self.gaits.values():
+            rows = {self.targets[name]: row for name, row in self._encoded(gait).items()}
+            data += encode_gait(gait.slot_ms, rows)
+        return data
 
     def _output(self, name: str) -> dict[str, Any]:
         output = self.outputs[name]

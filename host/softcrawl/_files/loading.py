@@ -1,7 +1,6 @@
 """From a preset's name or a file's path, and any overrides, to a checked robot file."""
 
 import os
-import re
 import shlex
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -15,7 +14,7 @@ from pydantic_core import ErrorDetails
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.rig import RigFile
-from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section, Table
+from softcrawl._files.sections import FORMAT, Problem, RobotFile, Section, Table, dotted_key
 from softcrawl._files.text import read_text
 from softcrawl._files.toml import MAX_DEPTH, MAX_LINE_CHARACTERS, lower_keys, parse_toml
 from softcrawl._files.vine import VineFile
@@ -152,7 +151,7 @@ def _explain(root: type[Section], details: ErrorDetails) -> Problem:
         if inner is None or not parts:
             break
         section = inner
-    dotted = ".".join(p if re.fullmatch(r"[\w-]{1,60}", p) else shown(p) for p in path)
+    dotted = dotted_key(*path)
     if details["type"] == "extra_forbidden":
         return Problem(dotted, f"is not a known key. {suggest(key, section.model_fields)}")
     if details["type"] == "missing":

@@ -1,9 +1,9 @@
 """The outputs, inputs and pressure channels of a rig. A crawler is made of the same."""
 
 import math
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.sections import Pin, Section, Switch, between, one_of, whole
@@ -18,6 +18,7 @@ from softcrawl._protocol.rig import (
 
 OFF = "off"
 Value = float | bool | str | None
+Name = Annotated[str, StringConstraints(to_lower=True)]  # of a part, as its key is read
 
 
 def is_off(value: object) -> bool:
@@ -101,8 +102,8 @@ class ChamberSim(Section):
 
 
 class Channel(Section):
-    fill: str = Field(description="an output's name")
-    vent: str | None = Field(None, description="an output's name")
+    fill: Name = Field(description="an output's name")
+    vent: Name | None = Field(None, description="an output's name")
     vent_normally_open: Switch = False
     sensor: Sensor
     vacuum: Switch = False

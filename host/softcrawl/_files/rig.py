@@ -9,7 +9,7 @@ from pydantic import Field
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.gaits import Gait, read_row
 from softcrawl._files.layout import GaitFile, Layout
-from softcrawl._files.parts import Channel, Input, Output, to_number
+from softcrawl._files.parts import Channel, Input, Name, Output, to_number
 from softcrawl._files.sections import AirSim, Controls, Problem, Table
 from softcrawl._files.sensors import bus_problems
 from softcrawl._files.steps import WAIT
@@ -17,6 +17,12 @@ from softcrawl._protocol.rig import MAX_CHANNELS, MAX_OUTPUTS, MIN_SLOT_MS
 
 MAX_SLOT_S = 60
 _MAX_NAMES = 100
+_MOST = {
+    "outputs": MAX_OUTPUTS,
+    "inputs": MAX_OUTPUTS,
+    "channels": MAX_CHANNELS,
+    "gaits": _MAX_NAMES,
+}
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _NOT_NAMES = (WAIT, "slot_s", "nan", "inf", "infinity", "none")
 _USERS_OWN = ("outputs", "inputs", "channels", "gaits", "interlocks")
@@ -28,7 +34,7 @@ class RigControls(Controls):
 
 class RigFile(GaitFile):
     controls: RigControls
-    interlocks: list[list[str]] = Field(
+    interlocks: list[list[Name]] = Field(
         [], max_length=_MAX_NAMES, description='lists of outputs, as in [["fill", "vent"]]'
     )
     outputs: dict[str, Output] = Field({})
@@ -45,14 +51,13 @@ class RigFile(GaitFile):
 
     def layout(self) -> Layout:
         button_gait = self.controls.button_gait.lower()
-        channels = {name: _lower_names(channel) for name, channel in self.channels.items()}
         return Layout(
             outputs=self.outputs,
             inputs=self.inputs,
-            channels=channels,
-            interlocks=[[name.lower() for name in group] for group in self.interlocks],
+            channels=self.channels,
+            interlocks=self.interlocks,
             gaits={name: _gait(table) for name, table in self.gaits.items()},
-            vents=[c.vent for c in channels.values() if c.vent and not c.vent_normally_open],
+            vents=[c.vent for c in self.channels.values() if c.vent and not c.vent_normally_open],
             button_gait=None if button_gait == "none" else button_gait,
         )
 
@@ -71,9 +76,8 @@ class RigFile(GaitFile):
                 return
 
     def _name_problems(self) -> Iterator[Problem]:
-        limits = {"outputs": MAX_OUTPUTS, "inputs": MAX_OUTPUTS, "channels": MAX_CHANNELS}
         tables: dict[str, str] = {}
-        for table, limit in (limits | {"gaits": _MAX_NAMES}).items():
+        for table, limit in _MOST.items():
             names = getattr(self, table)
             if len(names) > limit:
                 yield Problem(
@@ -110,14 +114,15 @@ class RigFile(GaitFile):
                 yield Problem(f"{key}.max_us", "is too near min_us. Set them 100 or more apart.")
                 continue
             try:
-                safe_on |= {name} if output.encode(output.safe) else set()
+                if output.encode(output.safe):
+                    safe_on.add(name)
             except InputError as error:
                 yield Problem(f"{key}.safe", str(error))
         for name, each in self.inputs.items():
             if each.type == "analog" and each.pin < 14:
                 yield Problem(f"inputs.{name}.pin", 'reads no voltage. Give "A0" to "A3".')
         for group in self.interlocks:
-            names = {name.lower() for name in group}
+            names = set(group)
             for name in sorted(names - self.outputs.keys()):
                 yield self._no_such_output("interlocks", name)
             if len(both := sorted(names & safe_on)) > 1:
@@ -140,11 +145,9 @@ class RigFile(GaitFile):
             )
             if channel.vent_normally_open and channel.vent is None:
                 yield Problem(f"{key}.vent", "is missing. Name it, or remove vent_normally_open.")
-            for role in ("fill", "vent"):
-                if valve := getattr(_lower_names(channel), role):
+            for role, valve in (("fill", channel.fill), ("vent", channel.vent)):
+                if valve is not None:
                     yield from self._valve_problems(f"{key}.{role}", valve, channel, users)
-                elif valve is not None:
-                    yield self._no_such_output(f"{key}.{role}", valve)
 
     def _valve_problems(
         self, key: str, name: str, channel: Channel, users: dict[str, str]
@@ -182,7 +185,7 @@ class RigFile(GaitFile):
                 except InputError as error:
                     yield Problem(f"gaits.{gait}.{name}", str(error))
                 if name in self.channels:
-                    channel = _lower_names(self.channels[name])
+                    channel = self.channels[name]
                     for valve in sorted(rows.keys() & {channel.fill, channel.vent}):
                         text = f"the loop of {name} drives it in this gait. Remove one of the rows."
                         yield Problem(f"gaits.{gait}.{valve}", text)
@@ -192,7 +195,7 @@ class RigFile(GaitFile):
         values = read_row(row)
         if isinstance(row, str) and (isinstance(part, Channel) or part.type == "servo"):
             raise InputError("needs a value for each slot. Give a list, as in [10, 0].")
-        if len(values) != (slots or len(values)):
+        if slots is not None and len(values) != slots:
             raise InputError(
                 f"has {len(values)} slots, and the row above {slots}. Make them equal."
             )
@@ -202,11 +205,6 @@ class RigFile(GaitFile):
 
     def _no_such_output(self, key: str, name: str) -> Problem:
         return Problem(key, f"{shown(name)} is no output. {suggest(name, self.outputs)}")
-
-
-def _lower_names(channel: Channel) -> Channel:
-    names = {"fill": channel.fill.lower(), "vent": channel.vent and channel.vent.lower()}
-    return channel.model_copy(update=names)
 
 
 def _gait(table: dict[str, Any]) -> Gait:

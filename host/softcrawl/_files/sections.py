@@ -1,10 +1,12 @@
 """The parts from which each robot's file is made. Each key knows how to say what it takes."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
+from softcrawl._errors import shown
 from softcrawl._protocol.messages import NO_PIN
 from softcrawl._protocol.schema import Record
 
@@ -69,6 +71,11 @@ def pin_byte(pin: int | None) -> int:
     return NO_PIN if pin is None else pin
 
 
+def dotted_key(*path: str) -> str:
+    """For a message. A part that is no plain word is quoted."""
+    return ".".join(part if re.fullmatch(r"[\w-]{1,60}", part) else shown(part) for part in path)
+
+
 class Problem(NamedTuple):
     key: str
     text: str  # the cause, then the remedy
@@ -96,6 +103,13 @@ class Section(BaseModel):
         kinds = [kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type)]
         section = next((kind for kind in kinds if issubclass(kind, Section)), None)
         return section, get_origin(annotation) is dict
+
+    def value_at(self, dotted: str) -> Any:
+        """What it has for a key such as "winch.pin", or None."""
+        value: Any = self.model_dump()
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
 
     def pins(self, prefix: str = "") -> Iterator[tuple[str, int]]:
         """Every pin in use here and below, with its key."""
@@ -165,9 +179,10 @@ class RobotFile(Section):
 
     def settings(self) -> dict[str, Any]:
         """The fields of `settings_record`, in the board's units."""
+        button_pin, led_pin = self.control_pins()
         common = {
-            "button_pin": self.control_pins()[0],
-            "led_pin": pin_byte(self.control_pins()[1]),
+            "button_pin": button_pin,
+            "led_pin": pin_byte(led_pin),
             "sample_period_us": round(1e6 / self.telemetry.rate_hz),
         }
         return {"common": common}

@@ -66,7 +66,9 @@ class Sensor(Section):
         if self.type == "analog" and abs(self.kpa_per_v or 0) < 0.5:
             yield Problem(f"{key}.kpa_per_v", "is missing or too small. See the data sheet.")
         unused = ["address", "mux_channel"] if analog else ["pin"]
-        for name in unused + ["kpa_per_v"] * (self.type != "analog"):
+        if self.type != "analog":
+            unused.append("kpa_per_v")
+        for name in unused:
             if getattr(self, name) is not None:
                 yield Problem(f"{key}.{name}", f"does not apply to a {self.type}. Remove it.")
         if not analog and self.place not in _ADDRESSES[self.kind]:

@@ -1,7 +1,7 @@
 """STEPS: a list such as `forward 3, left, wait 2`, or `@FILE`."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,12 +56,20 @@ def parse_steps(steps: str, verbs: Collection[str]) -> list[Step]:
                 _check_unambiguous(line, marks)
                 parsed += _parse_line(line, known, MAX_STEPS - len(parsed))
         except InputError as error:
-            raise InputError(
-                f"{source}{f', line {number}' if from_file else ''}: {error}"
-            ) from None
+            place = f"{source}, line {number}" if from_file else source
+            raise InputError(f"{place}: {error}") from None
     if not parsed:
         raise InputError(f"{source}: there is no step. Give some, as in 'forward 2, left'.")
     return parsed
+
+
+def moves_in(steps: Iterable[Step]) -> Iterator[str]:
+    """The verb of each module, cycle or wave. There can be many: see `move_count` first."""
+    return (verb for verb, count in steps if verb != WAIT for _ in range(int(count)))
+
+
+def move_count(steps: Iterable[Step]) -> int:
+    return sum(int(count) for verb, count in steps if verb != WAIT)
 
 
 def check_amount(verb: str, amount: float) -> None:

@@ -1,5 +1,6 @@
 """A table of measurements, as a person types it or a spreadsheet or Tracker saves it."""
 
+import contextlib
 import csv
 import logging
 import math
@@ -70,12 +71,11 @@ class Table:
         return values
 
     def _number(self, row: int, name: str, cell: str) -> tuple[float, str]:
-        try:
-            if not (match := _NUMBER.fullmatch(_SPACING.sub("", cell).replace("\u2212", "-"))):
-                raise ValueError
+        """And the unit that follows it, if any."""
+        if match := _NUMBER.fullmatch(_SPACING.sub("", cell).replace("\u2212", "-")):
             sign, digits, exponent, unit = match.groups("")
-            mark = max(".,", key=digits.rfind)
-            if _GROUPED.fullmatch(digits) and not exponent and self._in_doubt(mark):
+            mark = _last_mark(digits)
+            if _GROUPED.fullmatch(digits) and not exponent and mark not in self._decimal_marks:
                 raise self.refuse(
                     row,
                     f"in {name} {shown(cell)}, the {mark!r} may mark decimals or thousands. Write "
@@ -83,25 +83,23 @@ class Table:
                 )
             if "." in digits and "," in digits:
                 digits = digits.replace("," if mark == "." else ".", "")
-            return float(sign + digits.replace(",", ".") + exponent), unit
-        except InputError:
-            raise
-        except ValueError:
-            raise self.refuse(
-                row, f"{name} {shown(cell)} is not a number. Correct it, or leave the cell empty."
-            ) from None
-
-    def _in_doubt(self, mark: str) -> bool:
-        marks = self._decimal_marks or {"."}
-        return mark not in marks
+            with contextlib.suppress(ValueError):
+                return float(sign + digits.replace(",", ".") + exponent), unit
+        raise self.refuse(
+            row, f"{name} {shown(cell)} is not a number. Correct it, or leave the cell empty."
+        )
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        """Those of the numbers that can be read only one way."""
+        """Those of the numbers that can be read only one way, or with none of those, the point."""
         numeric = (name for name in self.cells if self.quantities[name] is not None)
         matches = (_NUMBER.search(cell) for name in numeric for cell in self.cells[name])
         plain = (m[2] for m in matches if m and (m[3] or not _GROUPED.fullmatch(m[2])))
-        return {max(".,", key=digits.rfind) for digits in plain if not digits.isdigit()}
+        return {_last_mark(digits) for digits in plain if not digits.isdigit()} or {"."}
+
+
+def _last_mark(digits: str) -> str:
+    return max(".,", key=digits.rfind)
 
 
 def read_table(
@@ -121,9 +119,8 @@ def read_table(
             header = next(_rows(path, [line], delimiter))[1]
             columns = _columns(header, quantities, aliases)
             # A title can hold two such words among its others.
-            if len({name for name, _ in columns.values()}) >= max(
-                2, len(header) * 0.6 * (delimiter == " ")
-            ):
+            least = max(2, 0.6 * len(header)) if delimiter == " " else 2
+            if len({name for name, _ in columns.values()}) >= least:
                 table = Table(path, [], {}, {}, quantities, delimiter)
                 return _filled(table, header, columns, lines[skipped + 1 :], skipped + 1)
     raise InputError(

@@ -142,7 +142,8 @@ class WormFile(RobotFile):
         return self.surfaces[self.surface.lower()].loss_mm / 1e3
 
     def verbs(self) -> list[str]:
-        return ["forward", "back", "left", "right"][: 2 * self.servos.per_segment]
+        steers = self.servos.per_segment == 2
+        return ["forward", "back", "left", "right"] if steers else ["forward", "back"]
 
     def control_pins(self) -> tuple[int, int | None]:
         return protocol.OPENCM_BUTTON_PIN, protocol.OPENCM_LED_PIN

@@ -1,15 +1,66 @@
-"""The search's bookkeeping, on arrays: the poses that wait, and the cells that have been seen."""
+"""The search's bookkeeping, on arrays: the poses found, those that wait, and the cells seen."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from softcrawl._planning.bodies import Body, Floats
+from softcrawl._pose import Pose
 
 Indices = NDArray[np.intp]
 
 _TABLE_BITS = 22
+
+
+class Children(NamedTuple):
+    """Poses that are each one step on from a pose of the tree."""
+
+    parents: Indices
+    verbs: Indices
+    poses: Floats  # rows of x, y and heading in radians
+    costs: Floats
+    drifts_m: Floats
+
+    def only(self, chosen: Indices | NDArray[np.bool_]) -> "Children":
+        return Children._make(column[..., chosen] for column in self)
+
+
+class Tree:
+    """Every pose that has been kept, by index, with the way to it. The start is at 0."""
+
+    def __init__(self, start: Pose, size: int) -> None:
+        self.poses = np.zeros((3, size))
+        self.costs, self.drifts_m, self.bounds = np.zeros((3, size))
+        self.verbs, self.depths, self._parents = np.zeros((3, size), np.intp)
+        self.poses[:, 0] = start.x_m, start.y_m, math.radians(start.heading_deg)
+        self.deepest = 0
+        self._used = 1
+
+    def add(self, new: Children, ahead: Floats) -> Indices:
+        """`ahead` is the least that each has yet to cost."""
+        at = np.arange(self._used, self._used + len(ahead))
+        self._parents[at], self.verbs[at], self.poses[:, at] = new.parents, new.verbs, new.poses
+        self.costs[at], self.drifts_m[at] = new.costs, new.drifts_m
+        self.depths[at], self.bounds[at] = self.depths[new.parents] + 1, new.costs + ahead
+        self.deepest = int(self.depths[at].max(initial=self.deepest))
+        self._used += len(at)
+        return at
+
+    def trails(self, new: Children) -> Floats:
+        """What a rule takes: each child's pose, then each one before it, padded with the start."""
+        trail = [new.parents]
+        for _ in range(self.depths[new.parents].max()):
+            trail.append(self._parents[trail[-1]])
+        return np.concatenate([new.poses[:, None], self.poses[:, trail]], axis=1)
+
+    def verbs_to(self, index: int) -> list[int]:
+        backwards = []
+        while index:
+            backwards.append(self.verbs[index])
+            index = self._parents[index]
+        return backwards[::-1]
 
 
 class Queue:

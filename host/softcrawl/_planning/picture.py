@@ -7,7 +7,7 @@ from shapely.plotting import patch_from_polygon
 
 from softcrawl._files.maps import Map
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import WAIT, parse_steps
+from softcrawl._files.steps import moves_in, parse_steps
 from softcrawl._planning.bodies import body_of, line, moved
 from softcrawl._planning.planner import Plan
 from softcrawl._pose import Point
@@ -44,8 +44,7 @@ def draw_plan(
                 x_m, y_m, obstacle.name[:30], ha="center", va="center", size=8, parse_math=False
             )
 
-    steps = parse_steps(plan.steps, moves)
-    verbs = [verb for verb, count in steps if verb != WAIT for _ in range(int(count))]
+    verbs = list(moves_in(parse_steps(plan.steps, moves)))
     spines = [moved(moves[verb].swept, at) for verb, at in zip(verbs, plan.path, strict=False)]
     start, end = (moved(body.at_rest, plan.path[i]).buffer(body.radius_m) for i in (0, -1))
     swept = shapely.union_all([start, *shapely.buffer(spines, body.radius_m)])

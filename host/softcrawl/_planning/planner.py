@@ -13,8 +13,8 @@ from softcrawl._files.loading import Loaded
 from softcrawl._files.maps import MAX_REACH_M, Map
 from softcrawl._files.parts import to_number
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import MAX_STEPS, WAIT, Step, parse_steps
-from softcrawl._files.vine import PAIRS, VineFile
+from softcrawl._files.steps import MAX_STEPS, WAIT, Step, move_count, moves_in, parse_steps
+from softcrawl._files.vine import VineFile
 from softcrawl._planning.bodies import Body, body_of, moved
 from softcrawl._planning.reach import failure, field_for, impossibility
 from softcrawl._planning.search import Effort, Found, Goal, Rule, Search, covering_radius_m
@@ -72,10 +72,10 @@ def start_of(robot: Robot[Any]) -> Start:
 def start_after(file: RobotFile, steps: str) -> Start:
     """A robot that has made these steps from the origin."""
     ends = {move.verb: move.end for move in body_of(file).moves}
-    made = [step for step in parse_steps(steps, ends) if step.verb != WAIT]
-    if sum(count for _, count in made) > MAX_STEPS:
+    made = parse_steps(steps, ends)
+    if move_count(made) > MAX_STEPS:
         raise InputError(f"The steps made already count over {MAX_STEPS:,}. Give fewer.")
-    pose = functools.reduce(followed, (ends[v] for v, n in made for _ in range(int(n))), Pose())
+    pose = functools.reduce(followed, (ends[verb] for verb in moves_in(made)), Pose())
     if not isinstance(file, VineFile):
         return Start(pose)
     vine_plan.check_fits_tube(file, made)
@@ -105,7 +105,7 @@ def plan_route(
     pose, max_steps, grown = start.pose, MAX_STEPS, None
     if isinstance(file, VineFile):
         grown = Grown(file, body, pose, start.pairs, start.length_m)
-        pose, max_steps = grown.rings[-1], max(vine_plan.tube_modules(file) - len(grown.pairs), 0)
+        pose, max_steps = grown.rings[-1], grown.modules_left
     elif not body.turns_deg:  # there is nothing to find beyond the goal
         strides = math.dist((pose.x_m, pose.y_m), goal.point) / body.stride_m
         max_steps = min(int(strides) + 2, MAX_STEPS)
@@ -122,18 +122,13 @@ def plan_route(
     search = Search(body, pose, goal, ground, wanted_m - keep_m, max_steps, began_s + search_s)
 
     reason = impossibility(search, map, grown is not None)
-    found = _find(search, grown.uncrossed if grown else None, _EFFORTS[: 1 if reason else None])
+    found = _find(search, grown.uncrossed if grown else None, _EFFORTS[:1] if reason else _EFFORTS)
     limit_kpa, warning = None, file.model_warning()
-    if isinstance(file, VineFile) and grown:
-
-        def pairs(found: Found) -> list[int]:
-            return grown.pairs + [PAIRS[move.verb] for move in found.moves]
-
-        if found.reached and vine_plan.strap_warning(file, pairs(found), len(grown.pairs)):
+    if grown:
+        if found.reached and grown.strap_warning(found.moves):
             gentler = _find(search, grown.bearable, [_GENTLER])
             found = gentler if gentler.reached else found
-        warning = vine_plan.strap_warning(file, pairs(found), len(grown.pairs))
-        limit_kpa = vine_plan.weakest_point(file, pairs(found) or [0])[0]
+        limit_kpa, warning = grown.strap_limit_kpa(found.moves), grown.strap_warning(found.moves)
 
     path = list(itertools.accumulate((move.end for move in found.moves), followed, initial=pose))
     runs = itertools.groupby(move.verb for move in found.moves)

@@ -69,7 +69,7 @@ def impossibility(search: Search, map: Map, has_tube: bool) -> str | None:
     range_m = search.max_steps * body.stride_m
     if way_m <= range_m and ground:
         if ground.gap_m > goal.tolerance_m:
-            reach = " within the tube's reach" * has_tube
+            reach = " within the tube's reach" if has_tube else ""
             return f"Every way to the goal{reach} is shut, or too narrow for a body {width}."
         way_m += 0.9 * ground.detour_m(*start)[0]
     if way_m - goal.tolerance_m > range_m:

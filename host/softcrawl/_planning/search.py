@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from softcrawl._planning.bodies import Body, Floats, Move
 from softcrawl._planning.field import Field
-from softcrawl._planning.frontier import Indices, Queue, Seen
+from softcrawl._planning.frontier import Children, Indices, Queue, Seen, Tree
 from softcrawl._pose import Point, Pose
 
 # Takes x, y and heading, each by step from the latest back and by candidate. Says which may stand.
@@ -99,66 +99,63 @@ class Search:
     def run(self, effort: Effort, rule: Rule | None, best: Found | None = None) -> Found:
         """The best that this effort finds, or `best` if that is no worse."""
         count = len(self._costs)
-        size = (effort.poses + 10_000) * count
-        poses, (costs, bounds, drifts_m) = np.empty((2, 3, size))
-        parents, verbs, depths = np.empty((3, size), np.intp)
-        poses[:, 0] = self.start.x_m, self.start.y_m, math.radians(self.start.heading_deg)
-        costs[0] = bounds[0] = drifts_m[0] = parents[0] = verbs[0] = depths[0] = 0
-        seen = Seen(self.body, effort.cells_per_stride)
-        best = best or Found([], float(self._end_costs(poses[:, :1], drifts_m[:1])[0]))
-        waiting = Queue()
+        tree = Tree(self.start, (effort.poses + 10_000) * count)
+        seen, waiting = Seen(self.body, effort.cells_per_stride), Queue()
+        best = best or Found([], float(self._end_costs(tree.poses[:, :1], np.zeros(1))[0]))
         if self.max_steps:
             waiting.add(np.zeros(1, np.intp), np.zeros(1))
-        used, expanded, deepest, reached_before = 1, 0, 0, best.reached
+        expanded, reached_before = 0, best.reached
         take, least_ahead = _MIN_BATCH, math.inf
 
         while waiting and expanded < effort.poses and time.monotonic() < self.deadline_s:
-            most = _MAX_TRAIL_POSES // (count * (deepest + 1)) if rule else _MAX_BATCH
+            most = _MAX_TRAIL_POSES // (count * (tree.deepest + 1)) if rule else _MAX_BATCH
             take = min(take + take // 8, _MAX_BATCH, most)
             batch = waiting.take(take)
-            batch = batch[bounds[batch] < best.score]
+            batch = batch[tree.bounds[batch] < best.score]
             expanded += len(batch)
 
-            parent, verb = np.repeat(batch, count), np.tile(np.arange(count), len(batch))
-            new = _after(poses[:, parent], self._ends[:, verb])
-            changed = (verbs[parent] != verb) & (parent > 0)
-            cost = costs[parent] + self._costs[verb] + _CHANGE_COST * changed
-            drift_m = drifts_m[parent] + self._drifts_m[verb]
-            score = cost + self._end_costs(new, drift_m)
-            keep = np.flatnonzero(seen.lacks(new, cost) | (score < best.score))
-            cost[keep] += self._tight_costs(poses[:, parent[keep]], verb[keep], drift_m[keep])
-            keep = keep[np.isfinite(cost[keep])]
-            if rule is not None and len(keep):
-                trail = [parent[keep]]
-                for _ in range(depths[trail[0]].max()):
-                    trail.append(parents[trail[-1]])
-                keep = keep[rule(np.concatenate([new[:, None, keep], poses[:, trail]], axis=1))]
-            if not len(keep):
+            # Drop what is nothing new, then what hits a solid, then what breaks the rule.
+            new = self._children(tree, batch)
+            new = new.only(seen.lacks(new.poses, new.costs) | (self._scores(new) < best.score))
+            new.costs[:] += self._tight_costs(tree.poses[:, new.parents], new.verbs, new.drifts_m)
+            new = new.only(np.isfinite(new.costs))
+            if rule is not None and len(new.costs):
+                new = new.only(rule(tree.trails(new)))
+            if not len(new.costs):
                 continue
 
-            scores = cost[keep] + self._end_costs(new[:, keep], drift_m[keep])
-            if scores.min() < best.score - 1e-9:
-                last = keep[scores.argmin()]
-                backwards, node = [verb[last]], parent[last]
-                while node:
-                    backwards.append(verbs[node])
-                    node = parents[node]
-                best = Found([self.body.moves[i] for i in backwards[::-1]], float(scores.min()))
+            scores = self._scores(new)
+            if scores[last := scores.argmin()] < best.score - 1e-9:
+                verbs = [*tree.verbs_to(new.parents[last]), new.verbs[last]]
+                best = Found([self.body.moves[verb] for verb in verbs], float(scores[last]))
                 if best.reached and not reached_before:
                     return best
 
-            keep = keep[depths[parent[keep]] + 1 < self.max_steps]
-            keep = keep[seen.add(new[:, keep], cost[keep])]
-            added, ahead = np.arange(used, used + len(keep)), self._estimates(new[:, keep])
-            poses[:, added], costs[added], drifts_m[added] = new[:, keep], cost[keep], drift_m[keep]
-            parents[added], verbs[added] = parent[keep], verb[keep]
-            depths[added], bounds[added] = depths[parent[keep]] + 1, cost[keep] + ahead
-            used, deepest = used + len(keep), int(depths[added].max(initial=deepest))
-            waiting.add(added, cost[keep] + effort.greed * ahead)
+            new = new.only(tree.depths[new.parents] + 1 < self.max_steps)
+            new = new.only(seen.add(new.poses, new.costs))
+            ahead = self._estimates(new.poses)
+            waiting.add(tree.add(new, ahead), new.costs + effort.greed * ahead)
             # Small batches follow an open way quickly, and large ones get out of a dead end.
             if ahead.min(initial=math.inf) < least_ahead - 0.25:
                 take, least_ahead = max(take // 2, _MIN_BATCH), ahead.min()
         return best
+
+    def _children(self, tree: Tree, batch: Indices) -> Children:
+        """Every step from every pose of the batch."""
+        count = len(self._costs)
+        parents, verbs = np.repeat(batch, count), np.tile(np.arange(count), len(batch))
+        changed = (tree.verbs[parents] != verbs) & (parents > 0)
+        return Children(
+            parents,
+            verbs,
+            _after(tree.poses[:, parents], self._ends[:, verbs]),
+            tree.costs[parents] + self._costs[verbs] + _CHANGE_COST * changed,
+            tree.drifts_m[parents] + self._drifts_m[verbs],
+        )
+
+    def _scores(self, new: Children) -> Floats:
+        """Of a plan that ends at each."""
+        return new.costs + self._end_costs(new.poses, new.drifts_m)
 
     def _end_costs(self, poses: Floats, drift_m: Floats) -> Floats:
         miss_m, off_deg = self.goal.errors(poses)

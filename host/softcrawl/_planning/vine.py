@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from softcrawl._files.vine import VineFile
-from softcrawl._planning.bodies import Body, Floats
+from softcrawl._files.vine import PAIRS, VineFile
+from softcrawl._planning.bodies import Body, Floats, Move
 from softcrawl._pose import Pose, followed, seen_from
+from softcrawl._robots import vine_plan
 
 
 class Grown:
@@ -17,11 +18,12 @@ class Grown:
     def __init__(
         self, file: VineFile, body: Body, tip: Pose, pairs: Sequence[int], length_m: float
     ):
-        model = file.model()
+        self._file, model = file, file.model()
         begun = math.ceil((length_m - (file.winch.frame_um - 0.5) / 1e6) / model.module_m)
-        self.pairs = [*pairs, *[0] * (begun - len(pairs))]
-        now = model.shape(self.pairs, length_m)[-1]
-        self.rings = [followed(tip, seen_from(now, ring)) for ring in model.shape(self.pairs)]
+        self._pairs = [*pairs, *[0] * (begun - len(pairs))]
+        self.modules_left = max(vine_plan.tube_modules(file) - len(self._pairs), 0)
+        now = model.shape(self._pairs, length_m)[-1]
+        self.rings = [followed(tip, seen_from(now, ring)) for ring in model.shape(self._pairs)]
         rows = [(ring.x_m, ring.y_m, math.radians(ring.heading_deg)) for ring in self.rings]
         self._behind = np.array(rows[::-1]).T[:, :, None]
         self._radius_m = body.radius_m
@@ -29,6 +31,13 @@ class Grown:
         self._apart_m = math.hypot(model.diameter_m, body.stride_m / 2)
         self._neighbours = math.ceil(math.pi / 2 * self._apart_m / model.module_m)
         self._max_lever_m = model.strap_strength_n_per_m / (file.pressure.high_kpa * 1e3)
+
+    def strap_limit_kpa(self, moves: Sequence[Move]) -> float:
+        """The lowest, from the base to the end of these moves."""
+        return vine_plan.weakest_point(self._file, self._after(moves) or [0])[0]
+
+    def strap_warning(self, moves: Sequence[Move]) -> str | None:
+        return vine_plan.strap_warning(self._file, self._after(moves), len(self._pairs))
 
     def uncrossed(self, trails: Floats) -> NDArray[np.bool_]:
         """Whether each new tip is clear of its own body."""
@@ -55,3 +64,6 @@ class Grown:
             held &= load_m.max(axis=0) <= self._max_lever_m
         straight = heading == trails[2, 1]  # which leaves the load as it was
         return np.asarray((held | straight) & self.uncrossed(trails))
+
+    def _after(self, moves: Sequence[Move]) -> list[int]:
+        return self._pairs + [PAIRS[move.verb] for move in moves]

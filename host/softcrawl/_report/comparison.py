@@ -48,8 +48,10 @@ class _Side:
                 spans.add(self.end_s, bool(signals[signal]))
             yield self.end_s, signals
 
-    def steps(self) -> list[tuple[str, float]]:
-        return [(step, s - self.armed_s) for s, step in self.digest.steps if step != VERB]
+    def steps(self) -> list[tuple[str, str]]:
+        """Each one's time and text."""
+        steps = self.digest.steps
+        return [(f"{s - self.armed_s:z.2f} s", step) for s, step in steps if step != VERB]
 
 
 class _Difference:
@@ -129,11 +131,11 @@ class Comparison:
             sections.append(Section("Switches", "A is the upper bar, and B the lower.", chart))
         for each in sections:
             each.figure.axes[0].set_xlabel(_TIME_LABEL)
-        source = [None, *self.summary()["poses"]][-1]
-        if source == "simulated":
+        sources = self.summary()["poses"]
+        if "simulated" in sources:
             paths = {name: side.digest.simulated_path.items for name, side in sides}
             sections.insert(0, Section("Path", "As simulated.", figures.paths(paths)))
-        elif source:
+        elif sources:
             plot = figures.paths({name: side.digest.robot.path() for name, side in sides})
             caption = "Dead-reckoned. No board measures where its robot is, so slip does not show."
             sections.insert(0, Section("Path", caption, plot))
@@ -154,14 +156,8 @@ class Comparison:
             page.table(self.facts().items()),
             *map(page.section, sections),
         ]
-        rows = [
-            [
-                text
-                for step in pair
-                for text in ((f"{step[1]:z.2f} s", step[0]) if step else ("", ""))
-            ]
-            for pair in itertools.zip_longest(self._a.steps(), self._b.steps())
-        ]
+        pairs = itertools.zip_longest(self._a.steps(), self._b.steps(), fillvalue=("", ""))
+        rows = [left + right for left, right in pairs]
         content.append(page.steps(rows, ["A", "", "B", ""]))
         page.write_page(f"{self._a.digest.recording.file.name}: two recordings", content, out)
 

@@ -67,7 +67,7 @@ class CrawlerReport(RigReport):
     def moment(self) -> _Body:
         return self._body
 
-    def scene(self, moment: _Body) -> film.Scene:  # type: ignore[override]
+    def scene(self, moment: _Body) -> film.Scene:
         body = self._file.body
         length_m = body.bend_length_mm / 1e3  # the extension at rest is drawn as long
         shares = [n / _ARC_POINTS for n in range(_ARC_POINTS + 1)]

@@ -1,6 +1,7 @@
 """A rig's part of a report: each channel, output and input."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from softcrawl._files.layout import GaitFile
 from softcrawl._pose import Point, Pose, along
@@ -67,10 +68,10 @@ class RigReport(RobotReport):
                 sections.append(Section(title, caption, plot))
         return sections
 
-    def moment(self) -> object:
+    def moment(self) -> Any:
         return self._last
 
-    def scene(self, moment: State) -> film.Scene:
+    def scene(self, moment: Any) -> film.Scene:
         idle, body, on = [], [], []
         for name, at in self._places().items():
             if channel := self._layout.channels.get(name):
@@ -82,7 +83,8 @@ class RigReport(RobotReport):
             value = moment["outputs"][name]
             idle.append(film.disc(at, 0.3))
             if self._layout.outputs[name].kind is not OutputKind.SERVO:
-                on += [film.disc(at, 0.3 * value**0.5)] if value else []
+                if value:
+                    on.append(film.disc(at, 0.3 * value**0.5))
             elif value is not None:
                 arm = along(Pose(at.x_m, at.y_m, value), 0.2)
                 on.append(film.band(arm, 0.07, 0.5))

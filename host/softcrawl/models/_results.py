@@ -18,6 +18,7 @@ def vibration(settings: Mapping[str, Any]) -> StickSlip | VibrationBody:
         return build(StickSlip, settings)
     if "a" in keys and keys & {"mass_kg", "force_n", "frequency_hz", "friction_n"}:
         raise InputError("A is the friction over the force. Give A, or physical units, not both.")
+    # A misspelt key is left beside A, and the error should name that one.
     return build(VibrationBody, {key: settings[key] for key in settings if key.lower() != "a"})
 
 

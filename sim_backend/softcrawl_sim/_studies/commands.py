@@ -148,7 +148,7 @@ def optimize(
     settings = {axis.key: chosen[axis.key] for axis in axes}
     files = {"front": study.write_table("front.csv", front), "plots": study.folder / "plots.png"}
     draw_search(axes, rows, front, chosen, goals, files["plots"])
-    if target.text:
+    if target.is_robot:
         files["robot_file"] = study.write_robot_file(chosen["point"], settings)
     if "warnings" in chosen:
         _log.warning("At the chosen point: %s", chosen["warnings"])

@@ -22,7 +22,7 @@ Goals = tuple[str, str]  # the column to raise, and the one to lower
 def usual_goals(target: Target) -> Goals:
     if target.name == "vibration":
         return "velocity_m_per_s", "work_per_cycle_j"
-    if not target.text:
+    if not target.is_robot:
         return "speed_m_per_s", "power_w"
     # A worm's advance would count its homing and its start, which differ between patterns.
     is_worm = isinstance(target.loaded({}).file, WormFile)
@@ -31,7 +31,7 @@ def usual_goals(target: Target) -> Goals:
 
 def usual_axes(target: Target) -> list[Axis]:
     """What is searched when nothing is named: the drive, the gait's timing, or the wave."""
-    file = target.loaded({}).file if target.text else None
+    file = target.loaded({}).file if target.is_robot else None
     if target.name == "vibration":
         axes = [Axis("force_n", low=0.5, high=2), Axis("frequency_hz", low=5, high=20)]
     elif isinstance(file, CrawlerFile):

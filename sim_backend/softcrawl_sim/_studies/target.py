@@ -1,5 +1,6 @@
 """What a study runs at each point: a robot or a model. It is plain data, to send to a worker."""
 
+import functools
 import logging
 import threading
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from softcrawl._errors import InputError, SoftcrawlError, ToolError, shown, sugg
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.loading import Loaded, load_robot, load_text
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import WAIT, Step, parse_steps
+from softcrawl._files.steps import Step, moves_in, parse_steps
 from softcrawl._files.text import read_text
 from softcrawl._files.vine import VineFile
 from softcrawl._files.worm import WormFile
@@ -67,19 +68,32 @@ class Target:
         try:
             loaded = load_robot(name, settings)
         except InputError as error:
-            hint = f" The models are {' and '.join(MODELS)}." * ("neither a preset" in str(error))
-            raise InputError(f"{error}{hint}") from None
+            if "neither a preset" not in str(error):
+                raise
+            raise InputError(f"{error} The models are {' and '.join(MODELS)}.") from None
         if steps is None:
             raise InputError(f'Give the steps to run at each point, as in {name} "forward 3".')
         program = ", ".join(f"{verb} {n!r}" for verb, n in parse_steps(steps, loaded.file.verbs()))
         if on.lower() != "model":
             new_port("sim", loaded, simulation)  # checks the faults and the plant
-        elif not isinstance(loaded.file, VineFile | CrawlerFile | WormFile):
-            raise InputError("A rig has no model. Use sim or emu.")
+        else:
+            _by_model(loaded.file, [])  # checks that it has one
         source = Path(str(simulation.plant).rpartition(":")[0])
-        plant = simulation.plant, read_text(source) if source.suffix == ".py" else ""
-        conditions = on.lower(), simulation.seed, list(simulation.faults)
-        return cls(name, settings, loaded.text, program, *conditions, *plant)
+        return cls(
+            name,
+            settings,
+            text=loaded.text,
+            steps=program,
+            on=on.lower(),
+            seed=simulation.seed,
+            faults=list(simulation.faults),
+            plant=simulation.plant,
+            plant_text=read_text(source) if source.suffix == ".py" else "",
+        )
+
+    @property
+    def is_robot(self) -> bool:
+        return bool(self.text)
 
     def loaded(self, point: Point) -> Loaded:
         return load_text(self.text, self.name, self.changes(point))
@@ -97,10 +111,13 @@ class Target:
             if axis.key in self.settings:
                 raise InputError(f"{shown(axis.key)} is in both --set and --vary. Keep one.")
         unset = {axis.key: axis.at(0.5) for axis in axes if self._value(axis.key) is None}
-        (self.loaded if self.text else self._model)(unset)
+        if self.is_robot:
+            self.loaded(unset)
+        else:
+            self._model(unset)
 
     def run(self, point: Point) -> Result:
-        if self.text:
+        if self.is_robot:
             return self._run_robot(point)
         model = self._model(point)
         if self.name == "vibration":
@@ -129,12 +146,9 @@ class Target:
 
     def _value(self, key: str) -> Any:
         """As it stands before anything is varied, or None."""
-        if not self.text:
+        if not self.is_robot:
             return {name.lower(): value for name, value in vars(self._model({})).items()}.get(key)
-        value: Any = self.loaded({}).file.model_dump() | {"seed": self.seed}
-        for part in key.split("."):
-            value = value.get(part) if isinstance(value, dict) else None
-        return value
+        return self.seed if key == "seed" else self.loaded({}).file.value_at(key)
 
     def _model(self, point: Point) -> Any:
         settings = {**self.settings, **point}
@@ -170,11 +184,9 @@ def _by_model(file: RobotFile, program: Sequence[Step]) -> Result:
         pairs = vine_plan.pairs_of(program)
         limit_kpa, _ = vine_plan.weakest_point(file, pairs or [0])
         return {**vars(file.model().shape(pairs)[-1]), "strap_limit_kpa": limit_kpa}
-    assert isinstance(file, CrawlerFile | WormFile)
-    model, pose = file.model(), Pose()
-    for verb, count in program:
-        for _ in range(0 if verb == WAIT else int(count)):
-            pose = model.after(pose, verb)
+    if not isinstance(file, CrawlerFile | WormFile):
+        raise InputError(f"A {file.robot} has no model. Use sim or emu.")
+    pose = functools.reduce(file.model().after, moves_in(program), Pose())
     if isinstance(file, CrawlerFile):
         return vars(pose)
     return {**vars(pose), "speed_cm_per_min": file.model().speed_m_per_s * 6000}
