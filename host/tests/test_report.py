@@ -15,6 +15,7 @@ from softcrawl._recording.reader import Recording
 from softcrawl._report import film
 from softcrawl._report.comparison import Comparison
 from softcrawl._report.digest import Digest
+from softcrawl._report.traces import Envelope
 
 DATA = Path(__file__).parent / "data"
 
@@ -159,3 +160,29 @@ def test_the_page_plays_its_film(tmp_path):
         assert (page.inner_text("output"), body.get_attribute("d") != last) == ("1.0 s", True)
         page.get_by_role("button", name="Play").click()
         expect(body).to_have_attribute("d", last, timeout=60_000)
+
+
+def test_a_missing_reading_hides_no_peak_beside_it():
+    envelope = Envelope(10)
+    for n in range(1000):
+        envelope.add(n, None if n % 4 == 0 or n >= 600 else {301: 99.0, 7: -5.0}.get(n, 12.0))
+    times_s, values = envelope.points()
+    assert (times_s[values.index(99)], times_s[values.index(-5)]) == (301, 7)
+    assert math.isnan(values[-1])
+
+
+def test_a_tune_moves_the_band_even_when_it_is_too_late_to_be_listed(tmp_path, monkeypatch):
+    monkeypatch.setattr("softcrawl._report.digest.MAX_LISTED", 1)
+    with softcrawl.connect("vine", record=tmp_path / "a.mcap") as vine:
+        vine.inflate()
+        vine.tune(high_kpa=15)
+        vine.sleep(1)
+    digest = Digest(Recording(tmp_path / "a.mcap")).read()
+    (band,) = digest.robot.sections([])[0].figure.axes[0].collections
+    assert (len(digest.steps), band.get_paths()[0].vertices[:, 1].max()) == (1, 15)
+
+
+def test_the_crawler_is_drawn_as_long_as_its_file_says(tmp_path):
+    record(tmp_path / "a.mcap", "crawler", "wait 1", body__extension_length_mm=200)
+    _, scene = Digest(Recording(tmp_path / "a.mcap")).read().film().frames[0]
+    assert np.ptp(np.array(scene[film.BODY])[..., 0]) == pytest.approx(0.08 + 0.2)

@@ -69,10 +69,10 @@ class CrawlerReport(RigReport):
 
     def scene(self, moment: _Body) -> film.Scene:
         body = self._file.body
-        length_m = body.bend_length_mm / 1e3  # the extension at rest is drawn as long
+        length_m = body.bend_length_mm / 1e3
         shares = [n / _ARC_POINTS for n in range(_ARC_POINTS + 1)]
         arc = [along(moment.front, -length_m * s, -moment.bend_deg * s) for s in shares]
-        rear = along(arc[-1], -length_m - moment.extension_m, 0)
+        rear = along(arc[-1], -body.extension_length_mm / 1e3 - moment.extension_m)
         cups = [film.disc(at, body.cup_diameter_mm / 1e3) for at in (rear, arc[-1], arc[0])]
         return {
             film.BODY: [film.tube([(at, body.actuator_diameter_mm / 1e3) for at in (*arc, rear)])],

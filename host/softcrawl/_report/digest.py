@@ -53,8 +53,9 @@ class Digest:
             if topic == "state":
                 self._add_state(fields)
                 yield fields
-            elif topic == "step" and len(self.steps) < MAX_LISTED:
-                self.steps.append((fields["time_s"], _describe_step(fields)))
+            elif topic == "step":
+                if len(self.steps) < MAX_LISTED:
+                    self.steps.append((fields["time_s"], _describe_step(fields)))
                 if fields["verb"] == "tune":
                     self.robot.tune(fields)
             elif topic == "error" and len(self.errors) < MAX_LISTED:
@@ -83,10 +84,9 @@ class Digest:
         )
 
     def problems(self) -> list[str]:
-        cut = (
-            [] if self.recording.whole else ["The recording was cut short. This is what it holds."]
-        )
-        return cut + self.errors
+        if self.recording.whole:
+            return self.errors
+        return ["The recording was cut short. This is what it holds.", *self.errors]
 
     def poses(self) -> dict[str, Pose]:
         """At the end, by source."""

@@ -4,6 +4,7 @@ import math
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+_Stretch = tuple[tuple[float, float], tuple[float, float]]  # lowest and highest, as (value, time)
 
 
 class Envelope:
@@ -13,25 +14,30 @@ class Envelope:
         self._size = size
         self._stride = 1
         self._room = 0
-        self._stretches: list[list[tuple[float, float]]] = []  # [lowest, highest], as (value, time)
+        self._stretches: list[_Stretch] = []
 
     def add(self, time_s: float, value: float | None) -> None:
         point = (math.nan if value is None else value, time_s)
-        if self._room == 0:
+        if self._room:
+            self._stretches[-1] = _joined(self._stretches[-1], (point, point))
+        else:
             if len(self._stretches) == self._size:
-                pairs = zip(self._stretches[::2], self._stretches[1::2], strict=True)
-                self._stretches = [[min(a[0], b[0]), max(a[1], b[1])] for a, b in pairs]
+                self._stretches = list(map(_joined, self._stretches[::2], self._stretches[1::2]))
                 self._stride *= 2
-            self._stretches.append([point, point])
+            self._stretches.append((point, point))
             self._room = self._stride
         self._room -= 1
-        lowest, highest = self._stretches[-1]
-        self._stretches[-1] = [min(lowest, point), max(highest, point)]
 
     def points(self) -> tuple[list[float], list[float]]:
-        """Times, and values with NaN where there was none."""
+        """Times, and values with NaN for a stretch that had none."""
         points = sorted({(time_s, value) for pair in self._stretches for value, time_s in pair})
         return [time_s for time_s, _ in points], [value for _, value in points]
+
+
+def _joined(first: _Stretch, second: _Stretch) -> _Stretch:
+    if math.isnan(first[0][0]):  # `min` and `max` keep a NaN that comes first, and drop any other
+        return second
+    return min(first[0], second[0]), max(first[1], second[1])
 
 
 class Spans:
