@@ -201,3 +201,8 @@ def test_the_command_fails_short_of_the_goal_and_still_gives_steps(cli):
     assert (result["steps"], result["reached"]) == ("forward 7", False)
     assert result["x_m"] == pytest.approx(9 * 0.053)
     assert "decimal points" in cli("plan", "vine", "--to", "0,5,1", status=2).stderr
+
+
+def test_a_vines_path_prints_as_plain_numbers():
+    path = softcrawl.plan("vine", (0.3, 0.1)).path
+    assert {type(value) for pose in path for value in vars(pose).values()} == {float}

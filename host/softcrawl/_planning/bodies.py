@@ -107,7 +107,7 @@ def _vine(file: VineFile) -> Body:
     model = file.model()
     moves = []
     for verb, pairs in PAIRS.items():
-        tips = [model.shape([pairs], model.module_m * phase)[-1] for phase in _PHASES]
+        tips = [model.shape([pairs], model.module_m * p)[-1] for p in _PHASES.tolist()]
         # A turn takes longer, and cannot be undone.
         moves.append(Move(verb, tips[-1], line(tips).convex_hull, 1 + abs(pairs) / 8))
     return Body(model.diameter_m / 2, shapely.Point(0, 0), moves)
