@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from softcrawl._cli.bench import wiring
+from softcrawl._cli.files import wiring
 from softcrawl._files.loading import load_robot
 from softcrawl._files.sections import PIN_NAMES
 

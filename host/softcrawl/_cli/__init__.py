@@ -10,14 +10,15 @@ from typing import Annotated, NoReturn
 import typer
 
 from softcrawl._cli import (
-    bench,
     board,
     console,
+    doctor,
     files,
     gauge,
     manual,
     model,
     planning,
+    replay,
     run,
     service,
     servos,
@@ -26,6 +27,16 @@ from softcrawl._errors import InputError, SoftcrawlError
 from softcrawl._version import __version__
 
 _INTERRUPTED = 130
+# In the order of --help. The simulator's follow, through an entry point.
+_COMMANDS: list[Callable[..., None]] = [
+    *(run.run, board.build, board.flash),
+    *(service.stop, service.clear, service.vent, service.release),
+    *(service.zero, service.rewound, service.store),
+    *(manual.panel, manual.drive),
+    *(files.init, files.report, files.export),
+    *planning.COMMANDS,
+    *(doctor.doctor, replay.replay, board.sketch, files.wiring, servos.servos, gauge.gauge),
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -45,10 +56,7 @@ def _top(
 def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_top)
-    commands: list[Callable[..., None]] = [run.run]
-    for module in (board, service, manual, files, planning, bench):
-        commands += module.COMMANDS
-    commands += [servos.servos, gauge.gauge]
+    commands = _COMMANDS.copy()
     for plugin in entry_points(group="softcrawl.commands"):
         commands += plugin.load()
     for command in commands:

@@ -1,4 +1,4 @@
-"""`softcrawl build` and `softcrawl flash`."""
+"""The commands that get the firmware onto a board: `build`, `sketch` and `flash`."""
 
 import logging
 import zlib
@@ -43,6 +43,29 @@ def build(
         out=str(out),
         flash_bytes=image.flash_bytes,
         static_ram_bytes=image.static_ram_bytes,
+    )
+
+
+def sketch(
+    robot: Robot,
+    out: Annotated[Path, typer.Option(metavar="FILE.zip", help="Where to put it.")] = Path(
+        "softcrawl.zip"
+    ),
+    as_json: Json = False,
+) -> None:
+    """Write the firmware as a library for the Arduino IDE."""
+    from softcrawl._boards.library import write_library
+
+    loaded = load(robot)
+    write_library(loaded, out)
+    example = loaded.file.robot
+    console.result(
+        f"Wrote {out}. In the Arduino IDE:\n"
+        "1. Add it with Sketch > Include Library > Add .ZIP Library.\n"
+        f"2. Open File > Examples > softcrawl > {example}, and upload it.\n"
+        f"Then send the board its pins and limits: softcrawl store {loaded.argument}",
+        out=str(out),
+        example=example,
     )
 
 
@@ -132,6 +155,3 @@ def _flash_opencm(loaded: "Loaded", port: str, path: Path | None) -> "tuple[Conn
         board.close()
         raise ToolError(f"The board's flash differs from the image. Flash it again. {RECOVERY}")
     return board, len(data)
-
-
-COMMANDS = (build, flash)

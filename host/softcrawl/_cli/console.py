@@ -40,7 +40,6 @@ def keep_for_failure(**fields: Any) -> None:
 
 
 def fail(message: str, fault: str | None = None, hint: str = "") -> None:
-    if message:
-        note(f"error: {message} {hint}".rstrip())
+    note(f"error: {message} {hint}".rstrip())
     if _as_json:
         result("", **{**_partial, "fault": fault, "error": message})

@@ -8,10 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from softcrawl._cli import console
-from softcrawl._cli.options import Json, Robot, load
+from softcrawl._cli.options import Json, RecordingFile, Robot, Set, load
 from softcrawl._errors import InputError
-
-RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
 
 
 def init(robot: Robot, as_json: Json = False) -> None:
@@ -74,12 +72,14 @@ def report(
     lines, fields = [], {}
     if other:
         comparison = Comparison(recording, Recording(other))
-        comparison.write(sections := comparison.sections(), out)
+        sections = comparison.sections()
+        comparison.write(sections, out)
         lines = [f"{other} less {file}:", *(f"  {k}: {v}" for k, v in comparison.facts().items())]
         fields["differences"] = comparison.summary()
     else:
         digest = Digest(recording, (from_s, to_s or math.inf)).read()
-        write_digest(digest, sections := digest.sections(), out)
+        sections = digest.sections()
+        write_digest(digest, sections, out)
         if gif:
             digest.film().save_gif(gif)
     saved = save_figures(sections, figures, stem, kind) if figures else []
@@ -108,4 +108,16 @@ def export(
         console.result("", out=str(csv), rows=rows)
 
 
-COMMANDS = (init, report, export)
+def wiring(
+    robot: Robot,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="An SVG, PNG or PDF file.")] = Path(
+        "wiring.svg"
+    ),
+    assignments: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Draw a robot's wiring, from its robot file."""
+    from softcrawl._wiring.drawing import save_wiring
+
+    save_wiring(load(robot, assignments).file, out)
+    console.result(f"Wrote {out}.", out=str(out))

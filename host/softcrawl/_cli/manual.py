@@ -121,6 +121,3 @@ def drive(
                     raise pilot.trouble
 
         run.drive(driven, (), by_hand, record)
-
-
-COMMANDS = (panel, drive)

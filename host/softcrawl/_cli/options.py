@@ -16,6 +16,7 @@ Robot = Annotated[
 Steps = Annotated[
     str, typer.Argument(metavar="STEPS", help='Such as "forward 3, left, wait 2", or @FILE.')
 ]
+RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
 On = Annotated[
     str,
     typer.Option("--on", metavar="WHERE", help="sim, emu, auto, a serial port, or adapter:PORT."),

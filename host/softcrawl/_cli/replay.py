@@ -4,8 +4,18 @@ from typing import Annotated
 
 import typer
 
-from softcrawl._cli.files import RecordingFile
-from softcrawl._cli.options import Faults, Json, MapFile, On, Overwrite, Plant, Record, Set, load
+from softcrawl._cli.options import (
+    Faults,
+    Json,
+    MapFile,
+    On,
+    Overwrite,
+    Plant,
+    Record,
+    RecordingFile,
+    Set,
+    load,
+)
 from softcrawl._cli.run import drive
 
 

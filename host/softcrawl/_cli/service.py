@@ -88,6 +88,3 @@ def store(robot: Robot, on: On = "auto", assignments: Set = None, as_json: Json 
     with _open(robot, on, "store", assignments) as board:
         board.store()
     console.result("The settings are stored and verified.", stored=True)
-
-
-COMMANDS = (stop, clear, vent, release, zero, rewound, store)
