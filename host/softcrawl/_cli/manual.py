@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from softcrawl._cli import console, run
+from softcrawl._cli import console
 from softcrawl._cli.options import (
     Faults,
     Json,
@@ -49,6 +49,7 @@ def panel(
 ) -> None:
     """Serve a page that shows, drives and tunes a robot. It prints the page's address."""
     need("websockets", "panel")
+    from softcrawl._files.loading import Loaded
     from softcrawl._link.port import Simulation
     from softcrawl._panel.desk import Desk
     from softcrawl._panel.server import Server
@@ -61,7 +62,7 @@ def panel(
     simulation = Simulation(seed, (), plant, obstacles if simulated else None)
     server = Server(host, port, token=token)
 
-    def connect(loaded: Any, record: Path | None, overwrite: bool = False) -> Any:
+    def connect(loaded: Loaded, record: Path | None, overwrite: bool = False) -> Any:
         return open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
 
     with server.socket, Pilot(connect(loaded, record, overwrite)) as pilot:
@@ -93,6 +94,7 @@ def drive(
     as_json: Json = False,
 ) -> None:
     """Drive a robot with the keyboard or a gamepad. Letting go stops it."""
+    from softcrawl._cli.performing import perform
     from softcrawl._drive.session import directions, drive_by_hand
     from softcrawl._link.port import Simulation
     from softcrawl._pilot import Pilot
@@ -120,4 +122,4 @@ def drive(
                 if pilot.trouble is not None:
                     raise pilot.trouble
 
-        run.drive(driven, (), by_hand, record)
+        perform(driven, (), by_hand, record)

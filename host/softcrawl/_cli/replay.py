@@ -16,7 +16,6 @@ from softcrawl._cli.options import (
     Set,
     load,
 )
-from softcrawl._cli.run import drive
 
 
 def replay(
@@ -42,6 +41,7 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Run a recorded session's commands again, with their timing."""
+    from softcrawl._cli.performing import perform
     from softcrawl._files.loading import parse_overrides
     from softcrawl._link.port import Simulation
     from softcrawl._recording.reader import Recording, is_simulated
@@ -61,4 +61,4 @@ def replay(
 
     driven = open_robot(loaded, on, simulation, record=record, overwrite=overwrite)
     again = Replay(driven, session, inject=not no_faults)
-    drive(driven, again.steps, again.run, record)
+    perform(driven, again.steps, again.run, record)
