@@ -70,6 +70,7 @@ def test_a_fault_exits_1_with_its_name_and_the_pose(cli):
         (["run", "vien", "left"], "Did you mean 'vine'"),
         (["run", "vine", "forward 57"], "holds 56"),
         (["run", "vine", "left", "--on", "simm"], "Did you mean 'sim'"),
+        (["doctor", "vine", "--on", "simm"], "Did you mean 'sim'"),
         (["run", "vine", "left", "--set", "valves.body.pin=13"], "bootloader"),
         (["run", "vine", "left", "--set", "oops"], "KEY=VALUE"),
         (["run", "vine", "left", "--fault", "leak"], "needs a time"),

@@ -87,7 +87,7 @@ def test_setting(robot): pass
     said = run_tests(code, status=1)
     for remedy in ("Give --robot=FILE", "mean 'vine'", "mean 'faults'", "from 1 to 40"):
         assert remedy in said
-    assert "Did you mean 'emu'" in run_tests(code, "--on=emo", status=4)
+    assert "Did you mean 'auto'" in run_tests(code, "--on=autos", status=4)
     assert "needs --robot=FILE" in run_tests(code, "--on=COM5", status=4)
     assert "-n 0" in run_tests(code, "--on=COM5", "--robot=rig", "-n1", status=4)
 

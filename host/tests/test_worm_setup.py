@@ -1,6 +1,8 @@
 """Worms' robot files, and `softcrawl servos` through a simulated board."""
 
 import contextlib
+import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,9 +10,10 @@ import softcrawl
 from softcrawl import InputError, RobotError
 from softcrawl._boards.opencm_upload import read_image
 from softcrawl._files.loading import load_robot
+from softcrawl._link import discovery
 from softcrawl._link.link import Link
 from softcrawl._servos.bus import ALL_BAUDS, Bus, Servo
-from softcrawl._servos.lines import BoardLine
+from softcrawl._servos.lines import BoardLine, open_line
 
 
 @pytest.mark.parametrize(
@@ -98,6 +101,16 @@ def test_id_rate_and_mode_are_changed_and_read_back(new_lab, model, protocol):
         servo.eeprom_stuck = True
         with pytest.raises(RobotError, match="did not keep"):
             bus.change(changed, 41, None, None)
+
+
+def test_an_adapter_is_found_by_auto(monkeypatch):
+    ends = os.openpty()
+    u2d2 = SimpleNamespace(device=os.ttyname(ends[1]), vid=0x0403, pid=0x6014)
+    monkeypatch.setattr(discovery.list_ports, "comports", lambda: [u2d2])
+    with contextlib.closing(open_line(load_robot("fabricworm"), "adapter:auto")) as line:
+        assert line.port_name == u2d2.device
+    for end in ends:
+        os.close(end)
 
 
 def test_the_command(cli):

@@ -39,9 +39,7 @@ def doctor(
     """Check the toolchains, the ports and a robot."""
     from softcrawl._doctor.ports import check_ports
     from softcrawl._doctor.tools import check_tools
-    from softcrawl._link.discovery import AUTO, resolve_port
-    from softcrawl._link.port import ADAPTER
-    from softcrawl._recording.reader import is_simulated
+    from softcrawl._link.where import is_adapter, is_simulated, named_port
 
     loaded = load(robot, assignments) if robot else None
     if loaded is None and (yes or assignments or faults or is_simulated(on)):
@@ -51,10 +49,8 @@ def doctor(
     kind = loaded and loaded.file.robot
     checks = [check_tools(_ROOT, uno=kind != "worm", opencm=kind in (None, "worm"))]
     if not is_simulated(on):
-        adapter = on.lower().startswith(ADAPTER)
-        port = on[len(ADAPTER) :] if adapter else on
-        named = None if port.lower() == AUTO else resolve_port(port, probe=False)
-        checks.append(check_ports(_ROOT, named, ask=not (loaded or no_open or adapter)))
+        ask = not (loaded or no_open or is_adapter(on))
+        checks.append(check_ports(_ROOT, named_port(on), ask=ask))
     if loaded is not None:
         checks.append(_check_robot(loaded, on, faults or [], yes, ask=not as_json))
 

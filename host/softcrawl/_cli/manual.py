@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,6 +50,7 @@ def panel(
     need("websockets", "panel")
     from softcrawl._files.loading import Loaded
     from softcrawl._link.port import Simulation
+    from softcrawl._link.where import is_simulated
     from softcrawl._panel.desk import Desk
     from softcrawl._panel.server import Server
     from softcrawl._panel.station import Station
@@ -58,8 +58,7 @@ def panel(
     from softcrawl._robots.connecting import open_robot, optional_map
 
     loaded, obstacles = load(robot, assignments), optional_map(map)
-    simulated = on.lower() in entry_points(group="softcrawl.backends").names
-    simulation = Simulation(seed, (), plant, obstacles if simulated else None)
+    simulation = Simulation(seed, (), plant, obstacles if is_simulated(on) else None)
     server = Server(host, port, token=token)
 
     def connect(loaded: Loaded, record: Path | None, overwrite: bool = False) -> Any:

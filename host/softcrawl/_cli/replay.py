@@ -44,7 +44,8 @@ def replay(
     from softcrawl._cli.performing import perform
     from softcrawl._files.loading import parse_overrides
     from softcrawl._link.port import Simulation
-    from softcrawl._recording.reader import Recording, is_simulated
+    from softcrawl._link.where import is_simulated
+    from softcrawl._recording.reader import Recording
     from softcrawl._recording.session import read_session
     from softcrawl._robots.connecting import open_robot, optional_map
     from softcrawl._robots.replay import Replay

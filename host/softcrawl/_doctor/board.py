@@ -9,7 +9,7 @@ from softcrawl._doctor.servos import check_servos
 from softcrawl._errors import InputError
 from softcrawl._files.loading import nested, quoted
 from softcrawl._files.sensors import Sensor
-from softcrawl._link.port import ADAPTER
+from softcrawl._link.where import is_adapter
 from softcrawl._protocol import frames
 from softcrawl._protocol.faults import REMEDIES, Fault
 from softcrawl._protocol.messages import SensorKind
@@ -23,7 +23,7 @@ _REJECTED_SHARE = 0.01
 
 
 def check_board(robot: Robot[Any]) -> Iterator[Finding]:
-    if not robot._link.port.name.startswith(ADAPTER):  # which has neither
+    if not is_adapter(robot._link.port.name):  # which has no firmware and stores nothing
         yield from _check_firmware_and_settings(robot)
     robot._wait_for(lambda: bool(robot._health), _WATCH_S)
     before, lost = robot._health, robot._timeline.lost

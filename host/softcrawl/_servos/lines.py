@@ -10,8 +10,9 @@ from dynamixel_sdk import PortHandler
 from softcrawl._errors import InputError, LinkError, RobotError
 from softcrawl._files.loading import Loaded
 from softcrawl._link.link import Link
-from softcrawl._link.port import ADAPTER, Simulation
+from softcrawl._link.port import Simulation
 from softcrawl._link.serial_port import SerialPort, explain_open_failure
+from softcrawl._link.where import adapter_port, is_adapter
 from softcrawl._protocol import messages, worm
 from softcrawl._protocol.messages import Result, Sketch
 from softcrawl._robots.connecting import open_port
@@ -106,8 +107,8 @@ class BoardLine(Line):
 
 def open_line(loaded: Loaded, on: str) -> Line:
     """A port on which no board answers is taken for an adapter."""
-    if on.lower().startswith(ADAPTER):
-        return AdapterLine(on[len(ADAPTER) :])
+    if is_adapter(on):
+        return AdapterLine(adapter_port(on))
     port = open_port(loaded, on, Simulation())
     with contextlib.ExitStack() as unless_kept:
         unless_kept.callback(port.close)

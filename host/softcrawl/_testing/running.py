@@ -13,11 +13,11 @@ import pytest
 
 from softcrawl._errors import InputError, SoftcrawlError, shown, suggest
 from softcrawl._files.loading import KINDS, load_robot
-from softcrawl._link.port import ADAPTER
+from softcrawl._link.where import is_simulated, named_port
 from softcrawl._outputs import make_folder
 from softcrawl._protocol import messages
 from softcrawl._protocol.schema import Message
-from softcrawl._recording.reader import Recording, is_simulated
+from softcrawl._recording.reader import Recording
 from softcrawl._robots.connecting import connect
 from softcrawl._robots.robot import Robot
 from softcrawl._testing.target import Target
@@ -38,16 +38,13 @@ def named_target(config: pytest.Config) -> Target:
 
 def check_options(config: pytest.Config) -> None:
     """Refuse once what would fail every test."""
-    from softcrawl._link.discovery import AUTO, resolve_port
-
     target = named_target(config)
     try:
         if target.robot is not None:
             load_robot(target.robot)
         if is_simulated(target.on):
             return
-        if not target.on.lower().startswith((AUTO, ADAPTER)):
-            resolve_port(target.on, probe=False, other_choices=["sim", "emu"])
+        named_port(target.on)  # which refuses a typo
         if target.robot is None:
             raise InputError("A port needs --robot=FILE as well, since that gives the wiring.")
         if config.getoption("numprocesses", None):
