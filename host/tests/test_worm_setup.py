@@ -77,7 +77,7 @@ def test_a_scan_finds_servos_at_any_rate(make_lab):
     lab.world.servos[1].set(4, 1, 34)
     lab.world.servos[1].set(6, 4, 0)
     with passing(lab) as bus:
-        found = list(bus.scan([1, 2], ALL_BAUDS, lambda baud: None))
+        found = list(bus.scan([1, 2], ALL_BAUDS))
     assert found == [
         Servo(2, 57_600, 1, "mx-64", "wheel", 12.0, 25),
         Servo(1, 3_000_000, 1, "mx-64", "joint", 12.0, 25),
@@ -91,7 +91,7 @@ def test_id_rate_and_mode_are_changed_and_read_back(new_lab, model, protocol):
     servo.set(*(24, 1, 1) if protocol == 1 else (64, 1, 1))
     servo.set(*(16, 1, 0) if protocol == 1 else (68, 1, 0))  # it answers only pings
     with passing(lab) as bus:
-        (found,) = bus.scan([1], [1_000_000], lambda baud: None)
+        (found,) = bus.scan([1], [1_000_000])
         assert found.model is None
         with pytest.raises(InputError, match="Another servo has id 2"):
             bus.change(found, 2, None, None)

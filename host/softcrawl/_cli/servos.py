@@ -1,21 +1,22 @@
 """`softcrawl servos`."""
 
+from __future__ import annotations
+
 import contextlib
 import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from softcrawl._cli import console
 from softcrawl._cli.options import Json, On, Robot, Set, load
 from softcrawl._errors import InputError, RobotError, shown
+from softcrawl._protocol.worm import MAX_SERVO_ID
 
-_MAX_ID = 252
+if TYPE_CHECKING:
+    from softcrawl._servos.bus import Servo
 
-
-def _id(name: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(name, min=0, max=_MAX_ID, metavar="N", help=help)
-    return option
+_HEADINGS = ("id", "baud", "protocol", "model", "mode", "volts", "deg C")  # of a Servo's fields
 
 
 def servos(
@@ -23,8 +24,19 @@ def servos(
     on: On = "auto",
     ids: Annotated[str, typer.Option(metavar="LOW-HIGH", help="The ids to scan.")] = "0-32",
     baud: Annotated[int | None, typer.Option(metavar="N", help="Scan only this rate.")] = None,
-    id: Annotated[int | None, _id("--id", "The one servo to find, or to change.")] = None,
-    set_id: Annotated[int | None, _id("--set-id", "Its new id.")] = None,
+    id: Annotated[
+        int | None,
+        typer.Option(
+            "--id",
+            min=0,
+            max=MAX_SERVO_ID,
+            metavar="N",
+            help="The one servo to find, or to change.",
+        ),
+    ] = None,
+    set_id: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SERVO_ID, metavar="N", help="Its new id.")
+    ] = None,
     set_baud: Annotated[int | None, typer.Option(min=1, metavar="N", help="Its new rate.")] = None,
     set_mode: Annotated[
         str | None, typer.Option(metavar="MODE", help="joint, wheel or multi-turn.")
@@ -38,9 +50,8 @@ def servos(
 
     loaded = load(robot, assignments)
     changing = (set_id, set_baud, set_mode) != (None, None, None)
-    span = re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", ids.strip() if id is None else str(id))
-    if span is None or not int(span[1]) <= int(span[2] or span[1]) <= _MAX_ID:
-        raise InputError(f"--ids {shown(ids)}: give a range within 0-{_MAX_ID}, such as 1-12.")
+    span = ids.strip() if id is None else str(id)
+    wanted = _id_range(span)
     if baud is not None and baud not in ALL_BAUDS:
         raise InputError(f"--baud {baud}: use one of {', '.join(map(str, sorted(ALL_BAUDS)))}.")
     if changing and id is None:
@@ -50,24 +61,36 @@ def servos(
 
     with contextlib.closing(open_line(loaded, on)) as line:
         bus = Bus(line)
-        console.note(f"Scanning id {span[0]} through {line.way} on {line.port_name}.")
-        wanted = range(int(span[1]), int(span[2] or span[1]) + 1)
-        note = (lambda rate: console.note(f"  {rate} baud")) if len(wanted) > 1 else lambda _: None
-        found = list(bus.scan(wanted, [baud] if baud else ALL_BAUDS, note))
+        console.note(f"Scanning id {span} through {line.way} on {line.port_name}.")
+        found = []
+        for rate in [baud] if baud else ALL_BAUDS:
+            if len(wanted) > 1:
+                console.note(f"  {rate} baud")
+            found += bus.scan(wanted, [rate])
         if not found:
             raise RobotError(
-                f"No servo answers with id {span[0]}. Switch their supply on, since USB does not "
-                f"power them, and check the cable. --ids 0-{_MAX_ID} scans every id. An OpenCM "
-                "needs `softcrawl flash` first."
+                f"No servo answers with id {span}. Switch their supply on, since USB does not "
+                f"power them, and check the cable. --ids 0-{MAX_SERVO_ID} scans every id. An "
+                "OpenCM needs `softcrawl flash` first."
             )
         if changing and len(found) > 1:
             rates = " and ".join(str(servo.baud) for servo in found)
             raise InputError(f"Id {id} answers at {rates} baud. Choose one with --baud.")
         if changing:
             found = [bus.change(found[0], set_id, set_baud, set_mode and set_mode.lower())]
-    rows: list[tuple[str, ...]] = [("id", "baud", "protocol", "model", "mode", "volts", "deg C")]
-    rows += [tuple("?" if v is None else str(v) for v in vars(s).values()) for s in found]
-    console.result(
-        "\n".join("".join(cell.ljust(11) for cell in row).rstrip() for row in rows),
-        servos=[vars(servo) for servo in found],
-    )
+    console.result(_table(found), servos=[vars(servo) for servo in found])
+
+
+def _id_range(text: str) -> range:
+    if match := re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", text):
+        low, high = int(match[1]), int(match[2] or match[1])
+        if low <= high <= MAX_SERVO_ID:
+            return range(low, high + 1)
+    raise InputError(f"--ids {shown(text)}: give a range within 0-{MAX_SERVO_ID}, such as 1-12.")
+
+
+def _table(found: list[Servo]) -> str:
+    rows = [
+        ["?" if value is None else str(value) for value in vars(servo).values()] for servo in found
+    ]
+    return "\n".join("".join(cell.ljust(11) for cell in row).rstrip() for row in (_HEADINGS, *rows))

@@ -32,11 +32,11 @@ def check_servos(robot: Worm) -> Iterator[Finding]:
 def _scan(line: Line, file: WormFile, target: str) -> Iterator[Finding]:
     """Every likely id at the file's rate, and at the others the missing ids and the factory's."""
     bus, baud = Bus(line), file.servos.baud
-    found = list(bus.scan(sorted({*range(MAX_SERVOS + 1), *file.ids}), [baud], lambda _: None))
+    found = list(bus.scan(sorted({*range(MAX_SERVOS + 1), *file.ids}), [baud]))
     missing = [id for id in file.ids if id not in [servo.id for servo in found]]
     if missing:
         others = [each for each in ALL_BAUDS if each != baud]
-        found += bus.scan(sorted({_FACTORY_ID, *missing}), others, lambda _: None)
+        found += bus.scan(sorted({_FACTORY_ID, *missing}), others)
     said = f"id {', '.join(map(str, missing))} is not" if missing else "every id is"
     yield Finding("note", "scan", f"{said} there at {baud} baud. Servos found: {len(found)}.")
     for servo in found:

@@ -1,7 +1,7 @@
 """Finds servos and changes their id, baud rate and mode, with dynamixel-sdk."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from dynamixel_sdk import COMM_RX_CORRUPT, COMM_SUCCESS, PacketHandler
 
 from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError, shown, suggest
 from softcrawl._servos.lines import Line
-from softcrawl._servos.models import REGISTERS, SPECS, Item, Spec
+from softcrawl._servos.models import MODEL_NUMBER, REGISTERS, SPECS, Item, Spec
 
 _BAUDS = {
     protocol: {baud for spec in SPECS.values() if spec.protocol == protocol for baud in spec.bauds}
@@ -17,8 +17,10 @@ _BAUDS = {
 }
 # The factory's two come first.
 ALL_BAUDS = sorted(_BAUDS[1] | _BAUDS[2], key=lambda b: (b not in (1_000_000, 57_600), -b))
-_REFUSAL_BITS = {1: 0x58, 2: 0x7F}
+_REFUSAL_BITS = {1: 0x58, 2: 0x7F}  # of an answer's error byte, by protocol. The rest are alarms
 _EEPROM_S = 0.06
+_PING = 1
+_ANSWER_ALL = 2  # a return level
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,8 @@ class Bus:
     def __init__(self, line: Line) -> None:
         self._line = line
 
-    def scan(
-        self, ids: Sequence[int], bauds: Iterable[int], progress: Callable[[int], None]
-    ) -> Iterator[Servo]:
+    def scan(self, ids: Sequence[int], bauds: Iterable[int]) -> Iterator[Servo]:
         for baud in bauds:
-            progress(baud)
             for protocol in (p for p in REGISTERS if baud in _BAUDS[p]):
                 for id in ids:
                     if self._answers(Servo(id, baud, protocol)):
@@ -50,7 +49,7 @@ class Bus:
         """Each change is checked first and read back afterwards. The torque is left off."""
         registers = REGISTERS[servo.protocol]
         if servo.model is None:
-            self._write(servo, registers.return_level, 2)
+            self._write(servo, registers.return_level, _ANSWER_ALL)
             servo = self._describe(servo)
         spec = SPECS.get(servo.model or "")
         if spec is None:
@@ -83,6 +82,7 @@ class Bus:
         if new.baud not in spec.bauds:
             rates = ", ".join(map(str, sorted(spec.bauds)))
             raise InputError(f"An {servo.model} cannot use {new.baud} baud. Use one of: {rates}.")
+        # The id changes before the rate, so both places must be free.
         for place in {replace(servo, id=new.id), new} - {servo}:
             if self._answers(place):
                 raise InputError(
@@ -92,11 +92,11 @@ class Bus:
 
     def _answers(self, servo: Servo) -> bool:
         # Not the library's ping, which goes on to a read that some servos are set not to answer.
-        ping = (
-            [0, 0, servo.id, 2, 1, 0]
-            if servo.protocol == 1
-            else [0, 0, 0, 0, servo.id, 3, 0, 1, 0, 0]
-        )
+        # It fills in the header and the checksum, which are the zeros at each end.
+        if servo.protocol == 1:
+            ping = [0, 0, servo.id, 2, _PING, 0]
+        else:
+            ping = [0, 0, 0, 0, servo.id, 3, 0, _PING, 0, 0]
         for _ in range(2):
             result = self._call(servo, "txRxPacket", ping.copy())[1]
             if result != COMM_RX_CORRUPT:
@@ -105,7 +105,7 @@ class Bus:
         return False
 
     def _describe(self, servo: Servo) -> Servo:
-        number = self._read(servo, Item(0, 2))
+        number = self._read(servo, MODEL_NUMBER)
         spec = next((spec for spec in SPECS.values() if spec.number == number), None)
         if spec is None or spec.protocol != servo.protocol:
             return replace(servo, model=None if number is None else f"number {number}")
