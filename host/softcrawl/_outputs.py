@@ -9,6 +9,7 @@ from typing import TextIO
 from softcrawl._errors import InputError
 
 _RECORDING_MAGIC = b"\x89MCAP"
+_STDOUT = Path("/dev/stdout")
 
 
 def check_writable(path: Path) -> None:
@@ -34,21 +35,38 @@ def cannot_write(path: Path, error: OSError) -> InputError:
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write a derived file. An old one stays until the new one is whole."""
     check_writable(path)
-    special = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/stdout
-    draft = path if special else path.with_name(f".softcrawl-{os.getpid()}.part")
     try:
-        if os.path.isfile(path):
-            with path.open("rb") as old:
-                if old.read(5) == _RECORDING_MAGIC or path.suffix.lower() == ".toml":
-                    raise InputError(f"{path}: is a recording or a robot file. Give another path.")
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with _stream(path) or _draft(path) as file:
             yield file
-        if not special:
-            draft.replace(path.resolve())
     except BrokenPipeError:
         raise
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def _stream(path: Path) -> TextIO | None:
+    """The open file, if `path` is one that cannot be replaced: standard output, or a pipe."""
+    if path == _STDOUT:  # not opened anew, which would empty a file that the shell appends to
+        return open(1, "w", encoding="utf-8", newline="", closefd=False)
+    if os.path.exists(path) and not os.path.isfile(path):
+        return open(path, "w", encoding="utf-8", newline="")
+    return None
+
+
+@contextlib.contextmanager
+def _draft(path: Path) -> Iterator[TextIO]:
+    if os.path.isfile(path):
+        with path.open("rb") as old:
+            if (
+                old.read(len(_RECORDING_MAGIC)) == _RECORDING_MAGIC
+                or path.suffix.lower() == ".toml"
+            ):
+                raise InputError(f"{path}: is a recording or a robot file. Give another path.")
+    target = Path(os.path.realpath(path))  # a link may lead to another disk
+    draft = target.with_name(f".softcrawl-{os.getpid()}.part")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(target)
     finally:
-        if not special:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
