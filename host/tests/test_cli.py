@@ -78,6 +78,8 @@ def test_a_fault_exits_1_with_its_name_and_the_pose(cli):
         (["run", "vine", "left", "--record", "no/a.mcap"], "folder does not exist"),
         (["run", "vine", "left", "--seed", "-1"], "--seed"),
         (["run", "vine"], "STEPS"),
+        (["servos", "--on", "sim", "--id", "1", "--set-id", "253"], "from 0 to 252"),
+        (["servos", "--on", "sim", "--ids", "9-3"], "within 0-252"),
         (["report", "none.mcap"], "cannot be read"),
         (["report", __file__], "not a softcrawl recording"),
         (["zero", "crawler", "--on", "sim"], "nothing to zero"),

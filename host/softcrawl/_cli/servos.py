@@ -11,7 +11,6 @@ import typer
 from softcrawl._cli import console
 from softcrawl._cli.options import Json, On, Robot, Set, load
 from softcrawl._errors import InputError, RobotError, shown
-from softcrawl._protocol.worm import MAX_SERVO_ID
 
 if TYPE_CHECKING:
     from softcrawl._servos.bus import Servo
@@ -25,18 +24,9 @@ def servos(
     ids: Annotated[str, typer.Option(metavar="LOW-HIGH", help="The ids to scan.")] = "0-32",
     baud: Annotated[int | None, typer.Option(metavar="N", help="Scan only this rate.")] = None,
     id: Annotated[
-        int | None,
-        typer.Option(
-            "--id",
-            min=0,
-            max=MAX_SERVO_ID,
-            metavar="N",
-            help="The one servo to find, or to change.",
-        ),
+        int | None, typer.Option("--id", metavar="N", help="The one servo to find, or to change.")
     ] = None,
-    set_id: Annotated[
-        int | None, typer.Option(min=0, max=MAX_SERVO_ID, metavar="N", help="Its new id.")
-    ] = None,
+    set_id: Annotated[int | None, typer.Option(metavar="N", help="Its new id.")] = None,
     set_baud: Annotated[int | None, typer.Option(min=1, metavar="N", help="Its new rate.")] = None,
     set_mode: Annotated[
         str | None, typer.Option(metavar="MODE", help="joint, wheel or multi-turn.")
@@ -45,13 +35,17 @@ def servos(
     as_json: Json = False,
 ) -> None:
     """Find servos, and set their id, baud rate and mode."""
+    from softcrawl._protocol.worm import MAX_SERVO_ID
     from softcrawl._servos.bus import ALL_BAUDS, Bus
     from softcrawl._servos.lines import open_line
 
     loaded = load(robot, assignments)
     changing = (set_id, set_baud, set_mode) != (None, None, None)
+    for option, value in (("--id", id), ("--set-id", set_id)):
+        if value is not None and not 0 <= value <= MAX_SERVO_ID:
+            raise InputError(f"{option} {shown(value)}: give an id from 0 to {MAX_SERVO_ID}.")
     span = ids.strip() if id is None else str(id)
-    wanted = _id_range(span)
+    wanted = _id_range(span, MAX_SERVO_ID)
     if baud is not None and baud not in ALL_BAUDS:
         raise InputError(f"--baud {baud}: use one of {', '.join(map(str, sorted(ALL_BAUDS)))}.")
     if changing and id is None:
@@ -62,7 +56,7 @@ def servos(
     with contextlib.closing(open_line(loaded, on)) as line:
         bus = Bus(line)
         console.note(f"Scanning id {span} through {line.way} on {line.port_name}.")
-        found = []
+        found: list[Servo] = []
         for rate in [baud] if baud else ALL_BAUDS:
             if len(wanted) > 1:
                 console.note(f"  {rate} baud")
@@ -81,12 +75,12 @@ def servos(
     console.result(_table(found), servos=[vars(servo) for servo in found])
 
 
-def _id_range(text: str) -> range:
+def _id_range(text: str, max_id: int) -> range:
     if match := re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", text):
         low, high = int(match[1]), int(match[2] or match[1])
-        if low <= high <= MAX_SERVO_ID:
+        if low <= high <= max_id:
             return range(low, high + 1)
-    raise InputError(f"--ids {shown(text)}: give a range within 0-{MAX_SERVO_ID}, such as 1-12.")
+    raise InputError(f"--ids {shown(text)}: give a range within 0-{max_id}, such as 1-12.")
 
 
 def _table(found: list[Servo]) -> str:
