@@ -46,7 +46,7 @@ def doctor(
         raise InputError("Those options need a robot. Give one, as in `softcrawl doctor vine`.")
     if loaded is not None and no_open:
         raise InputError("A robot is checked through its port. Leave out ROBOT or --no-open.")
-    kind = loaded and loaded.file.robot
+    kind = loaded.file.robot if loaded else None
     checks = [check_tools(_ROOT, uno=kind != "worm", opencm=kind in (None, "worm"))]
     if not is_simulated(on):
         ask = not (loaded or no_open or is_adapter(on))
@@ -57,15 +57,15 @@ def doctor(
     findings = []
     for check in checks:
         for finding in check:
-            findings.append(finding)
-            console.keep_for_failure(findings=[each._asdict() for each in findings])
+            findings.append(finding._asdict())
+            console.keep_for_failure(findings=findings)
             if not as_json:
                 print(finding, flush=True)
-    statuses = [finding.status for finding in findings]
+    statuses = [finding["status"] for finding in findings]
     counted = f"Problems: {statuses.count('problem')}. Warnings: {statuses.count('warning')}."
     if "problem" in statuses:
         raise SoftcrawlError(f"{counted} Each has its remedy beside it.")
-    console.result(counted, findings=[each._asdict() for each in findings])
+    console.result(counted, findings=findings)
 
 
 def _check_robot(

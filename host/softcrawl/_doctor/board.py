@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from softcrawl._doctor.findings import Finding
+from softcrawl._doctor.findings import Finding, warning_if
 from softcrawl._doctor.ports import check_firmware
 from softcrawl._doctor.servos import check_servos
 from softcrawl._errors import InputError
@@ -32,15 +32,13 @@ def check_board(robot: Robot[Any]) -> Iterator[Finding]:
     damaged, lost = counts["junk_bytes"] + counts["bad_frames"], robot._timeline.lost - lost
     text = f"{lost} samples were lost and {damaged} bytes or frames damaged in {_WATCH_S:g} s."
     remedy = "Use a short USB cable with no hub, close other programs, or lower telemetry.rate_hz."
-    yield (
-        Finding("warning", "link", text, remedy) if lost or damaged else Finding("ok", "link", text)
-    )
+    yield warning_if(lost > 0 or damaged > 0, "link", text, remedy)
 
     if robot._fault:
-        yield _fault(robot, Fault(robot._fault), f" Then run `softcrawl clear {robot._target}`.")
+        yield _fault(robot, Fault(robot._fault), latched=True)
     obstacle = Fault(robot._field("obstacle"))
     if obstacle and obstacle != robot._fault:
-        yield _fault(robot, obstacle)
+        yield _fault(robot, obstacle, latched=False)
     if isinstance(robot, Worm):
         yield from check_servos(robot)
     if sensors := sensors_of(robot._loaded.file):
@@ -59,11 +57,13 @@ def _check_firmware_and_settings(robot: Robot[Any]) -> Iterator[Finding]:
         yield Finding("warning", "settings", text, f"Run `softcrawl store {robot._target}`.")
 
 
-def _fault(robot: Robot[Any], fault: Fault, then: str = "") -> Finding:
-    text = f"{'it is latched: ' if then else ''}{fault.meaning}{robot._fault_details(fault)}."
-    return Finding(
-        "problem", fault.label, text, REMEDIES[fault].format(target=robot._target) + then
-    )
+def _fault(robot: Robot[Any], fault: Fault, *, latched: bool) -> Finding:
+    text = f"{fault.meaning}{robot._fault_details(fault)}."
+    remedy = REMEDIES[fault].format(target=robot._target)
+    if latched:
+        text = f"it is latched: {text}"
+        remedy += f" Then run `softcrawl clear {robot._target}`."
+    return Finding("problem", fault.label, text, remedy)
 
 
 def _check_sensors(
@@ -85,25 +85,25 @@ def _check_sensors(
 def _try_other_addresses(robot: Robot[Any], sensors: dict[str, Sensor]) -> Iterator[Finding]:
     """The board has no room for a scan, but its driver can be pointed elsewhere for a moment."""
 
-    def complaint() -> tuple[int, int]:
-        culprit = robot._field("culprit") if "culprit" in robot._sample.names else 0
-        return robot._field("obstacle"), culprit
+    def culprit() -> int:
+        """Of several absent sensors, the board names the first."""
+        return robot._field("culprit") if "culprit" in robot._sample.names else 0
 
-    first, own = complaint(), robot._loaded.file.board_settings()
+    first_culprit, own = culprit(), robot._loaded.file.board_settings()
     for key, sensor in sensors.items():
         if sensor.kind is not SensorKind.BMP280 or getattr(robot.state, "holding", False):
             continue
-        other = sensor.place ^ 1
+        other = sensor.place ^ 1  # 0x76 or 0x77
         try:
             tried = tuning.tuned(robot._loaded, nested({f"{key}.address": other}))
         except InputError:  # another part has that address
             continue
         tuning.send_changes(robot, own, tried.file.board_settings())
         robot.sleep(1)
-        now = complaint()
+        found = robot._field("obstacle") != Fault.SENSOR_ABSENT or culprit() > first_culprit
         tuning.send_changes(robot, tried.file.board_settings(), own)
         robot.sleep(1)
-        if now[0] != Fault.SENSOR_ABSENT or now[1] > first[1]:
+        if found:
             text = f"a chip answers at {other:#04x}, and the robot file says {sensor.place:#04x}."
             yield Finding("problem", "I2C bus", text, f"Set {key}.address = {other:#04x}.")
             return

@@ -1,10 +1,10 @@
 """The checks that move the robot, and so need consent: each output in turn, and a leak test."""
 
-import statistics
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from softcrawl._doctor.findings import Finding
+from softcrawl._doctor.findings import Finding, warning_if
+from softcrawl._doctor.leaks import leak_test
 from softcrawl._errors import RobotError
 from softcrawl._files.sections import PIN_NAMES
 from softcrawl._protocol import rig, vine
@@ -21,9 +21,7 @@ from softcrawl._wiring.parts import output_label
 Witness = Callable[[str], bool | None]
 
 PULSE_S = 0.3
-_HOLD_S, _SETTLE_S, _LEAST_HOLD_S = 6.0, 0.3, 0.5
 _FILL_LIMIT_S = 60.0
-_LEAK_SHARE_PER_S = 0.02  # assumed: more than this of the gauge pressure is worth a search
 _STROKE_SHARE = 0.9
 _WIRING_REMEDY = (
     "Check its wire to {pin}, its supply and their common ground. If another part acted, swap the "
@@ -31,30 +29,19 @@ _WIRING_REMEDY = (
 )
 
 
+class _Check(NamedTuple):
+    run: Callable[[Any, Witness], Iterator[Finding]]
+    what_moves: str
+
+
 def what_moves(robot: Robot[Any]) -> str:
     """What the user agrees to."""
-    if isinstance(robot, Vine):
-        return (
-            f"The body fills, each balloon's valve opens for {PULSE_S:g} s, and the winch pays out "
-            "a few millimetres, or to the next ring. Turn the air on."
-        )
-    if isinstance(robot, Worm):
-        return "Each servo winds its cable until it is taut. Then one wave runs down the body."
-    return (
-        f"Each output is switched for {PULSE_S:g} s, and each servo goes to 90 degrees. Each "
-        "chamber with a sensor is filled to half its largest pressure."
-    )
+    return _CHECKS[robot._loaded.file.robot].what_moves
 
 
 def check_moving(robot: Robot[Any], witness: Witness) -> Iterator[Finding]:
     try:
-        if isinstance(robot, Vine):
-            yield from _check_vine(robot, witness)
-        elif isinstance(robot, Worm):
-            yield from _check_worm(robot, witness)
-        else:
-            assert isinstance(robot, GaitRobot)
-            yield from _check_gait_robot(robot, witness)
+        yield from _CHECKS[robot._loaded.file.robot].run(robot, witness)
     except RobotError as error:
         yield Finding("problem", error.fault or "robot", "the test ended early.", str(error))
     robot.stop()
@@ -76,7 +63,7 @@ def _check_vine(robot: Vine, witness: Witness) -> Iterator[Finding]:
     robot.inflate()
     text = f"the body went from {start_kpa:z.1f} to {robot.state.pressure_kpa:.1f} kPa gauge."
     yield Finding("ok", "body valve", text)
-    yield _leak_test(robot, "body", lambda state: (state.pressure_kpa, not state.body_valve))
+    yield leak_test(robot, "body", lambda state: (state.pressure_kpa, not state.body_valve))
     for side, valve, sign in (("left", valves.left, 1), ("right", valves.right, -1)):
         pulse(f"{side}_valve", vine.TURN, sign * vine.TURN_PAIRS)
         yield _seen(witness, f"{side} balloon", valve.pin, "puff")
@@ -102,8 +89,7 @@ def _check_worm(robot: Worm, witness: Witness) -> Iterator[Finding]:
         share = wound / robot._file.wave.amplitude
         text = f"it wound {share:.0%} of its stroke, at a load of up to {load_pct:.0f}%."
         remedy = "Lengthen wave.step_s, or look for a cable that rubs."
-        short = share < _STROKE_SHARE
-        yield Finding("warning" if short else "ok", f"servo {id}", text, remedy if short else "")
+        yield warning_if(share < _STROKE_SHARE, f"servo {id}", text, remedy)
     if witness("Did the segments narrow one after another, from head to tail?") is False:
         remedy = "List servos.ids from the head, and see that servos.clockwise matches the spools."
         yield Finding("problem", "wave", "it did not run from head to tail.", remedy)
@@ -155,38 +141,9 @@ def _check_channel(robot: GaitRobot[Any], name: str) -> Finding:
         robot._finish(lambda: reached() or robot._timeline.time_s > deadline_s)
         if channel.control == "pid" and not channel.vent_normally_open:  # it never shuts for long
             robot._command(rig.SETPOINT, number, rig.NO_PRESSURE)
-        finding = _leak_test(robot, name, sealed)
+        finding = leak_test(robot, name, sealed)
         robot._command(rig.SETPOINT, number, rig.NO_PRESSURE)
     return finding
-
-
-def _leak_test(
-    robot: Robot[Any], name: str, read: Callable[[Any], tuple[float | None, bool]]
-) -> Finding:
-    """From the longest stretch with its valves shut. `read` gives the pressure, and if they are."""
-    stretches: list[list[tuple[float, float]]] = [[]]
-    end_s = robot.state.time_s + _HOLD_S
-    opened_s = robot.state.time_s
-    while (state := robot.state).time_s < end_s:
-        kpa, shut = read(state)
-        if kpa is None or not shut:
-            opened_s = state.time_s
-            stretches.append([])
-        elif state.time_s > opened_s + _SETTLE_S:
-            stretches[-1].append((state.time_s, abs(kpa)))
-        robot.sleep(0.01)
-    longest, topic = max(stretches, key=len), f"leak, {name}"
-    remedy = "Brush soapy water on its joints and seams, and check that its vent shuts."
-    if not longest or longest[-1][0] - longest[0][0] < _LEAST_HOLD_S:
-        return Finding(
-            "warning", topic, "its valves never stayed shut long enough to tell.", remedy
-        )
-    times_s, kpas = zip(*longest, strict=True)
-    loss, level = -statistics.linear_regression(times_s, kpas).slope, statistics.fmean(kpas)
-    text = f"it loses {loss:z.3f} kPa/s at {level:.1f} kPa from ambient."
-    if loss > _LEAK_SHARE_PER_S * level or level < 0.2:
-        return Finding("warning", topic, text, remedy)
-    return Finding("ok", topic, text)
 
 
 def _seen(witness: Witness, name: str, pin: int, act: str) -> Finding:
@@ -197,3 +154,23 @@ def _seen(witness: Witness, name: str, pin: int, act: str) -> Finding:
         case False:
             return Finding("problem", name, f"it did not {act}.", _WIRING_REMEDY.format(pin=where))
     return Finding("note", name, f"{where} was pulsed. Only you can tell whether it acted.")
+
+
+_GAIT_ROBOT = _Check(
+    _check_gait_robot,
+    f"Each output is switched for {PULSE_S:g} s, and each servo goes to 90 degrees. Each "
+    "chamber with a sensor is filled to half its largest pressure.",
+)
+_CHECKS = {
+    "vine": _Check(
+        _check_vine,
+        f"The body fills, each balloon's valve opens for {PULSE_S:g} s, and the winch pays out "
+        "a few millimetres, or to the next ring. Turn the air on.",
+    ),
+    "crawler": _GAIT_ROBOT,
+    "rig": _GAIT_ROBOT,
+    "worm": _Check(
+        _check_worm,
+        "Each servo winds its cable until it is taut. Then one wave runs down the body.",
+    ),
+}

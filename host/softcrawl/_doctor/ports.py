@@ -25,7 +25,8 @@ _BOARDS = {
     **dict.fromkeys(discovery._BRIDGES, "a USB serial chip, as on a clone or a servo adapter"),
     **dict.fromkeys(discovery._OPENCMS, "an OpenCM9.04"),
 }
-_RULE_FOLDERS = ("usr/lib/udev/rules.d", "lib/udev/rules.d")
+# A rule in the last masks its namesakes in the others.
+_RULE_FOLDERS = ("usr/lib/udev/rules.d", "lib/udev/rules.d", "etc/udev/rules.d")
 
 
 def check_ports(root: Path, named: str | None, *, ask: bool) -> Iterator[Finding]:
@@ -84,7 +85,7 @@ def _check_brltty(root: Path, with_ports: Iterable[str]) -> Iterator[Finding]:
             chips.remove(usb_id)
     rules = {
         rule.name: _read(rule)
-        for folder in (*_RULE_FOLDERS, "etc/udev/rules.d")  # one in the last masks its namesakes
+        for folder in _RULE_FOLDERS
         for rule in (root / folder).glob("*brltty*.rules")
     }
     for usb_id in sorted(set(chips) & _BOARDS.keys()):

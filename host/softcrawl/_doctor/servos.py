@@ -43,13 +43,13 @@ def _scan(line: Line, file: WormFile, target: str) -> Iterator[Finding]:
         topic = f"servo {servo.id}"
         text = f"an {servo.model or 'unknown model'} answers at {servo.baud} baud"
         if servo.id not in file.ids or servo.baud != baud:
-            new_id = servo.id if servo.id in missing else missing[0] if missing else None
-            remedy = (
-                f"If it is id {new_id} of the robot file, run `softcrawl servos {target} "
-                f"--id {servo.id} --baud {servo.baud} --set-id {new_id} --set-baud {baud}`."
-                if new_id is not None
-                else "Unplug it, or add it to servos.ids."
-            )
+            remedy = "Unplug it, or add it to servos.ids."
+            if missing:
+                new_id = servo.id if servo.id in missing else missing[0]
+                remedy = (
+                    f"If it is id {new_id} of the robot file, run `softcrawl servos {target} "
+                    f"--id {servo.id} --baud {servo.baud} --set-id {new_id} --set-baud {baud}`."
+                )
             yield Finding("warning", topic, f"{text}, where none is expected.", remedy)
         elif servo.model != file.servos.model:
             remedy = "Correct servos.model, or fit servos of one model."
