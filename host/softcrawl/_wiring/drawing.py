@@ -7,9 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from softcrawl._files.layout import GaitFile
-from softcrawl._files.sections import RobotFile
-from softcrawl._files.vine import VineFile
+from softcrawl._files.sections import RobotFile, UnoFile
 from softcrawl._files.worm import WormFile
 from softcrawl._report.figures import ACCENT, INK
 from softcrawl._report.pictures import check_picture, save_picture
@@ -23,6 +21,7 @@ _GREY = "#555555"
 
 def save_wiring(file: RobotFile, path: Path) -> None:
     check_picture(path)
+    assert isinstance(file, WormFile | UnoFile)
     figure = _worm(file) if isinstance(file, WormFile) else _uno(file)
     # With no date and no random ids, the same robot gives the same file.
     undated = {"metadata": {"Date": None}} if path.suffix.lower() == ".svg" else {}
@@ -50,6 +49,9 @@ class _Sheet:
         options = {"size": 9, "ha": side, "va": "center", "parse_math": False, "zorder": 4}
         self._axes.text(x, y, words).set(**options | style)
 
+    def pin(self, y: float, name: str, size: float = 9) -> None:
+        self.text(_BOARD - 0.08, y, name, "right", size=size)
+
     def wire(self, *points: tuple[float, float], color: str = INK, marker: str = "") -> None:
         self._axes.plot(*zip(*points, strict=True), color=color, marker=marker, markersize=4)
 
@@ -69,8 +71,7 @@ class _Sheet:
         self._axes.add_patch(Rectangle((left, top), *size, fc=fill, ec=_GREY, zorder=3))
 
 
-def _uno(file: RobotFile) -> Figure:
-    assert isinstance(file, VineFile | GaitFile)
+def _uno(file: UnoFile) -> Figure:
     parts = parts_of(file)
     footnote = (
         "Every ground is joined: the board's, each part's, and the minus of each supply. Valves, "
@@ -81,7 +82,7 @@ def _uno(file: RobotFile) -> Figure:
     sheet.ground(0.6, sheet.bottom)
     for number, part in enumerate(parts):
         y = sheet.row(number)
-        sheet.text(_BOARD - 0.08, y, part.pin, "right")
+        sheet.pin(y, part.pin)
         sheet.wire((_BOARD, y), (_END if part.kind != "direct" else _NEAR, y))
         if part.kind == "switch":
             level, off = ("low", "5V") if part.active_low else ("high", "GND")
@@ -109,19 +110,16 @@ def _worm(file: WormFile) -> Figure:
     )
     sheet = _Sheet(file.name, "OpenCM9.04", file.body.segments + 2, footnote)
     stall_a = len(file.ids) * file.spec.stall_a
-    supply = (
-        "12 V supply, with a switch and a fuse",
-        f"all servos stalled would draw {stall_a:.0f} A",
-    )
-    for number, (pin, name, note) in enumerate(
-        [("USB", "computer", "micro-B"), ("+ and -", *supply)]
+    stalled = f"all servos stalled would draw {stall_a:.0f} A"
+    for y, pin, colour, name, note in (
+        (sheet.row(0), "USB", INK, "computer", "micro-B"),
+        (sheet.row(1), "+ and -", ACCENT, "12 V supply, with a switch and a fuse", stalled),
     ):
-        y = sheet.row(number)
-        sheet.text(_BOARD - 0.08, y, pin, "right")
-        sheet.wire((_BOARD, y), (_NEAR, y), color=ACCENT if number else INK)
+        sheet.pin(y, pin)
+        sheet.wire((_BOARD, y), (_NEAR, y), color=colour)
         sheet.box(_NEAR, _FAR + 1, y, name, note)
-    sheet.text(_BOARD - 0.08, sheet.row(2), "3-pin TTL", "right")
-    sheet.text(_BOARD - 0.08, sheet.row(2) + 0.18, f"{servos.baud:,} baud", "right", size=7.5)
+    sheet.pin(sheet.row(2), "3-pin TTL")
+    sheet.pin(sheet.row(2) + 0.18, f"{servos.baud:,} baud", size=7.5)
     chain = [(_BOARD, sheet.row(2))]
     for segment in range(file.body.segments):
         y, centres = sheet.row(segment + 2), []
@@ -133,7 +131,7 @@ def _worm(file: WormFile) -> Figure:
                 left, left + 2.5, y, f"{servos.model.upper()}, id {id}", f"{place}winds {way}"
             )
             centres.append((left + 1.25, y))
-        chain += centres[:: -1 if segment % 2 else 1]
+        chain += reversed(centres) if segment % 2 else centres  # it snakes down the rows
         end = {0: ", the head", file.body.segments - 1: ", the tail"}.get(segment, "")
         sheet.text((_NEAR, _FAR)[sides - 1] + 2.65, y, f"segment {segment + 1}{end}", "left")
     sheet.wire(*chain)

@@ -1,16 +1,16 @@
 """What a robot file says is on each of an Uno's pins."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
 
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.layout import GaitFile
-from softcrawl._files.sections import PIN_NAMES, RobotFile, Section
+from softcrawl._files.sections import PIN_NAMES, RobotFile, Section, UnoFile
 from softcrawl._files.sensors import Sensor
 from softcrawl._files.vine import VineFile
 from softcrawl._protocol.messages import SensorKind
 
-RELAYS = {
+_RELAYS = {
     "c1": "extension pump",
     "c2": "left pump",
     "c3": "right pump",
@@ -32,26 +32,24 @@ class Part(NamedTuple):
     active_low: bool = False
 
 
-def sensors_of(section: Section, prefix: str = "") -> dict[str, Sensor]:
-    """By key."""
-    if isinstance(section, Sensor):
-        return {prefix.rstrip("."): section}
+def sensors_of(value: object, *path: str) -> dict[str, Sensor]:
+    """Those anywhere in a robot file, by dotted key."""
+    if isinstance(value, Sensor):
+        return {".".join(path): value}
     found: dict[str, Sensor] = {}
-    for key, value in section:
-        named = value if isinstance(value, dict) else {"": value}
-        for name, inner in named.items():
-            if isinstance(inner, Section):
-                found |= sensors_of(inner, f"{prefix}{key}.{name and name + '.'}")
+    if isinstance(value, Section | dict):
+        for key, inner in dict(value).items():
+            found |= sensors_of(inner, *path, key)
     return found
 
 
 def output_label(file: RobotFile, name: str) -> str:
-    return f"{name.upper()} {RELAYS[name]}" if isinstance(file, CrawlerFile) else name
+    return f"{name.upper()} {_RELAYS[name]}" if isinstance(file, CrawlerFile) else name
 
 
-def parts_of(file: VineFile | GaitFile) -> list[Part]:
+def parts_of(file: UnoFile) -> list[Part]:
     """Those that draw power come first."""
-    parts = list(_vine_parts(file) if isinstance(file, VineFile) else _gait_parts(file))
+    parts = list(_OWN_PARTS[file.robot](file))
     parts.append(Part(PIN_NAMES[file.controls.button_pin], "stop button", "to GND"))
     if file.controls.led_pin is not None:
         parts.append(Part(PIN_NAMES[file.controls.led_pin], "LED", "and 1 kΩ to GND"))
@@ -78,7 +76,8 @@ def _vine_parts(file: VineFile) -> Iterator[Part]:
     yield Part(PIN_NAMES[file.winch.pin], "winch", "continuous servo", "servo")
     for key, pin in file.joystick:
         if pin is not None:
-            yield Part(PIN_NAMES[pin], f"joystick: {key[:-4]}", "the wiper, between 5V and GND")
+            name = f"joystick: {key.removesuffix('_pin')}"
+            yield Part(PIN_NAMES[pin], name, "the wiper, between 5V and GND")
 
 
 def _gait_parts(file: GaitFile) -> Iterator[Part]:
@@ -92,3 +91,10 @@ def _gait_parts(file: GaitFile) -> Iterator[Part]:
             yield Part(pin, label, switch, "switch", bool(output.active_low))
     for name, each in layout.inputs.items():
         yield Part(PIN_NAMES[each.pin], name, _INPUTS[each.type])
+
+
+_OWN_PARTS: dict[str, Callable[[Any], Iterator[Part]]] = {
+    "vine": _vine_parts,
+    "crawler": _gait_parts,
+    "rig": _gait_parts,
+}
