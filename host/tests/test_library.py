@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from softcrawl import InputError
-from softcrawl._boards.build import UNO_RAM_BYTES
+from softcrawl._boards.build import UNO_FLASH_BYTES, UNO_RAM_BYTES
 from softcrawl._boards.image import Image, firmware_folder
 from softcrawl._boards.library import write_library
 from softcrawl._boards.toolchain import find_arm_program, find_program, run_tool
@@ -43,7 +43,9 @@ def test_an_uno_example_compiles_and_drives_its_robot(
 
     size = run_tool([find_program("avr-size"), build / f"{robot}.ino.elf"])
     text, data, bss = map(int, size.splitlines()[1].split()[:3])
-    image = Image(build / f"{robot}.ino.hex", text + data, data + bss, 32_256, UNO_RAM_BYTES)
+    image = Image(
+        build / f"{robot}.ino.hex", text + data, data + bss, UNO_FLASH_BYTES, UNO_RAM_BYTES
+    )
     monkeypatch.setattr(_uno, "build_image", lambda _: image)
     lab = new_lab("emu", robot, flashed=False)
     lab.board.deepest_stack_bytes()

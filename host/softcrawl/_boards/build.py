@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from softcrawl._boards.cache import cached
-from softcrawl._boards.image import CARRIED, WARNINGS, Image, firmware_folder, read_sizes
+from softcrawl._boards.image import (
+    CARRIED,
+    WARNINGS,
+    Image,
+    describe_elf,
+    firmware_folder,
+    read_sizes,
+)
 from softcrawl._boards.opencm_build import OLDEST_FLASH_BYTES, RAM_BYTES, compile_worm
 from softcrawl._boards.toolchain import find_core, find_program, run_tool
 from softcrawl._errors import ToolError
@@ -23,7 +30,7 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
     """Build the image, or find it built: in the wheel, or in the cache. It holds no settings."""
     folder = CARRIED / sketch
     if warnings_as_errors or not folder.is_dir():
-        folder = compile_sketch(sketch, [*WARNINGS, *["-Werror"] * warnings_as_errors])
+        folder = compile_sketch(sketch, [*WARNINGS, "-Werror"] if warnings_as_errors else WARNINGS)
     flash_bytes, ram_bytes = read_sizes(folder / "size")
     if sketch == "worm":
         return Image(folder / "image.bin", flash_bytes, ram_bytes, OLDEST_FLASH_BYTES, RAM_BYTES)
@@ -37,30 +44,26 @@ def build_image(sketch: str, *, warnings_as_errors: bool = False) -> Image:
 
 def compile_sketch(sketch: str, warnings: list[str]) -> Path:
     """The folder of the image, its sizes and its symbols."""
-    if sketch == "worm":
-        return compile_worm(warnings)
+    return compile_worm(warnings) if sketch == "worm" else _compile_uno(sketch, warnings)
+
+
+def _compile_uno(sketch: str, warnings: list[str]) -> Path:
     compiler, core, firmware = find_program("avr-gcc"), find_core(), firmware_folder()
-    folders = [firmware / "src", firmware / "boards/uno", firmware / "sketches" / sketch]
+    ino = firmware / "sketches" / sketch / f"{sketch}.ino"
+    folders = [firmware / "src", firmware / "boards/uno", ino.parent]
     ours = sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
     arduino = core / "cores/arduino"
     includes = ["-I", str(arduino), "-I", str(core / "variants/standard")]
     compile_only = [str(compiler), "-c", *_TARGET, *_SMALL, *includes]
 
     def make(folder: Path) -> None:
-        our_flags = [
-            *warnings,
-            *_CPP,
-            *(f"-I{each}" for each in folders),
-            "-include",
-            "Arduino.h",
-            "-x",
-            "c++",
-        ]
+        our_flags = [*warnings, *_CPP, *(f"-I{each}" for each in folders)]
+        our_flags += ["-include", "Arduino.h", "-x", "c++"]
         for arguments in (
             ["-w", "-std=gnu11", *(str(arduino / name) for name in _CORE_C)],
             ["-w", *_CPP, *(str(arduino / name) for name in _CORE_CPP)],
             [*our_flags, *(str(path) for path in ours if path.suffix == ".cpp")],
-            [*our_flags, str(folders[2] / f"{sketch}.ino"), "-o", "sketch.ino.o"],
+            [*our_flags, str(ino), "-o", "sketch.ino.o"],
         ):
             run_tool([*compile_only, *arguments], folder)
         objects = sorted(path.name for path in folder.glob("*.o"))
@@ -68,8 +71,7 @@ def compile_sketch(sketch: str, warnings: list[str]) -> Path:
         run_tool([compiler, *link], folder)
         to_hex = ["-O", "ihex", "-R", ".eeprom", "image.elf", "image.hex"]
         run_tool([find_program("avr-objcopy"), *to_hex], folder)
-        (folder / "size").write_text(run_tool([find_program("avr-size"), "image.elf"], folder))
-        (folder / "symbols").write_text(run_tool([find_program("avr-nm"), "image.elf"], folder))
+        describe_elf(folder, find_program("avr-size"), find_program("avr-nm"))
         for name in objects:
             (folder / name).unlink()
 

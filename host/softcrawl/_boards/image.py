@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from softcrawl._boards.toolchain import run_tool
+
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
 CARRIED = Path(__file__).resolve().parents[1] / "_images"  # by a wheel that was built with them
 
@@ -25,6 +27,12 @@ def firmware_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
     installed = package / "_firmware"
     return installed if installed.is_dir() else package.parents[1] / "firmware"
+
+
+def describe_elf(folder: Path, size: Path, nm: Path) -> None:
+    """Keep what those two programs say of image.elf, so that using the image needs neither."""
+    (folder / "size").write_text(run_tool([size, "image.elf"], folder))
+    (folder / "symbols").write_text(run_tool([nm, "image.elf"], folder))
 
 
 def read_sizes(path: Path) -> tuple[int, int]:

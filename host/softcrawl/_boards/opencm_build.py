@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from softcrawl._boards.cache import cached
-from softcrawl._boards.image import firmware_folder
+from softcrawl._boards.image import describe_elf, firmware_folder
 from softcrawl._boards.toolchain import find_arm_program, run_tool
 
 OLDEST_FLASH_BYTES = 50_176  # all that the bootloader of 2013 erases
@@ -19,11 +19,12 @@ _SHARED = ["journal.cpp", "link.cpp", "wire.cpp"]
 def compile_worm(warnings: list[str]) -> Path:
     compiler, firmware = find_arm_program("g++"), firmware_folder()
     board, sketch = firmware / "boards/opencm", firmware / "sketches/worm/worm.ino"
-    own = [firmware / "src/worm", firmware / "boards/stm32f103", board]
+    chip = firmware / "boards/stm32f103"
+    own = [firmware / "src/worm", chip, board]
     sources = [firmware / "src" / name for name in _SHARED]
     sources += [path for folder in own for path in sorted(folder.glob("*.cpp"))]
     flags = [*_FLAGS, *warnings]
-    flags += [f"-I{folder}" for folder in (board, own[1], firmware / "src")]
+    flags += [f"-I{folder}" for folder in (board, chip, firmware / "src")]
 
     def make(folder: Path) -> None:
         # The compiler makes calls to memcpy of its own, after link-time optimisation drops it.
@@ -34,8 +35,7 @@ def compile_worm(warnings: list[str]) -> Path:
         link = ["-T", board / "opencm.ld", "-x", "c++", sketch, "-x", "none", *inputs]
         run_tool([compiler, *flags, *map(str, link), "-o", "image.elf"], folder)
         run_tool([find_arm_program("objcopy"), "-O", "binary", "image.elf", "image.bin"], folder)
-        for name, tool in (("size", "size"), ("symbols", "nm")):
-            (folder / name).write_text(run_tool([find_arm_program(tool), "image.elf"], folder))
+        describe_elf(folder, find_arm_program("size"), find_arm_program("nm"))
 
     read = sorted(path for folder in (firmware / "src", *own) for path in folder.glob("*.*"))
     return cached(

@@ -4,7 +4,7 @@ import contextlib
 import re
 import struct
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import serial
@@ -135,10 +135,8 @@ def _drain(port: serial.Serial) -> None:
     port.reset_input_buffer()
 
 
-@contextlib.contextmanager
-def _opened(name: str, baud: int = messages.BAUD) -> Iterator[serial.Serial]:
-    with serial.Serial(name, baud, timeout=0.02, write_timeout=20, exclusive=True) as port:
-        yield port
+def _opened(name: str, baud: int = messages.BAUD) -> serial.Serial:
+    return serial.Serial(name, baud, timeout=0.02, write_timeout=20, exclusive=True)
 
 
 def _await_port(name: str, place: str | None) -> str:
