@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from softcrawl import InputError, LinkError, ToolError
-from softcrawl._boards import toolchain
+from softcrawl._boards import toolchain, upload
 from softcrawl._boards.build import build_image
+from softcrawl._boards.image import Image
 from softcrawl._link import discovery
 from softcrawl._link.serial_port import SerialPort, explain_open_failure
 
@@ -65,6 +66,14 @@ def test_a_refusal_to_open_is_explained(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(LinkError, match="does not open as a serial port"):
         SerialPort(str(tmp_path / "file"))
+
+
+def test_an_avrdude_for_another_computer_is_explained(monkeypatch, tmp_path):
+    (tmp_path / "avrdude").write_bytes(b"\xcf\xfa\xed\xfe")
+    (tmp_path / "avrdude").chmod(0o755)
+    monkeypatch.setattr(upload, "find_program", lambda name: tmp_path / name)
+    with pytest.raises(ToolError, match=r"avrdude did not run .*Install it again"):
+        upload.upload(Image(tmp_path / "a.hex", 0, 0, 0, 0), "COM5", 115_200)
 
 
 def test_it_builds_with_a_toolchain_laid_out_as_the_ide_does(monkeypatch, tmp_path):

@@ -54,21 +54,35 @@ def find_core() -> Path:
 
 def run_tool(command: Sequence[str | Path], folder: Path | None = None) -> str:
     """Run a compiler or the like, and return what it printed."""
+    with start_tool(command, folder) as process:
+        try:
+            output, _ = process.communicate(timeout=_TOOL_LIMIT_S)
+        except subprocess.TimeoutExpired as error:
+            raise _did_not_run(command[0], error) from None
+        finally:
+            process.kill()
+    if process.returncode != 0:
+        raise ToolError(f"{Path(command[0]).name} failed:\n{output.strip()[-4000:]}")
+    return output
+
+
+def start_tool(command: Sequence[str | Path], folder: Path | None) -> subprocess.Popen[str]:
+    """All that it prints comes through its `stdout`."""
     try:
-        done = subprocess.run(
+        return subprocess.Popen(
             command,
             cwd=folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            timeout=_TOOL_LIMIT_S,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise ToolError(f"{command[0]} did not run ({error}). Install it again.") from None
-    if done.returncode != 0:
-        raise ToolError(f"{Path(command[0]).name} failed:\n{done.stdout.strip()[-4000:]}")
-    return done.stdout
+    except OSError as error:
+        raise _did_not_run(command[0], error) from None
+
+
+def _did_not_run(program: str | Path, error: Exception) -> ToolError:
+    return ToolError(f"{program} did not run ({error}). Install it again.")
 
 
 def _find(what: str, patterns: Sequence[str], system: Path | None) -> Path:

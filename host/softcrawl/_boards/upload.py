@@ -1,11 +1,10 @@
 """Uploads an image to an Uno's bootloader with avrdude."""
 
 import re
-import subprocess
 import threading
 
 from softcrawl._boards.image import Image
-from softcrawl._boards.toolchain import find_program
+from softcrawl._boards.toolchain import find_program, start_tool
 from softcrawl._errors import ToolError
 
 _LIMIT_S = 90
@@ -24,14 +23,7 @@ def upload(image: Image, port: str, baud: int) -> str:
     command += ["-U", f"flash:w:{image.path.name}:i"]
 
     lines = []
-    with subprocess.Popen(
-        command,
-        cwd=image.path.parent,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as process:
+    with start_tool(command, image.path.parent) as process:
         limit = threading.Timer(_LIMIT_S, process.kill)
         limit.start()
         try:
