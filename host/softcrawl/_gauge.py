@@ -11,10 +11,20 @@ from typing import Any
 
 from softcrawl._errors import InputError, RobotError, SoftcrawlError, ToolError, shown
 
-PERIOD_S = 0.05
+_PERIOD_S = 0.05
 _SPEC = re.compile(r"(bm[pe]280|mprls)(?:@(0x[0-7][0-9a-f]))?(?::(\d{1,3}))?")
+
+# A BMP280's registers, and what goes in them.
+_CALIBRATION, _CHIP_ID, _RESET, _CONTROL = 0x88, 0xD0, 0xE0, 0xF4
+_CHIP_IDS = (0x56, 0x57, 0x58, 0x60)  # the last is a BME280's
+_RESET_WORD = 0xB6
+_RUNNING = 0x2F  # with 4 times oversampling
 _RAW_AFTER_RESET = 0x80000
-_BMP280_CONTROL = 0x2F  # running, with 4 times oversampling
+
+# An MPRLS's command, the bits of its status, and its range.
+_MEASURE = [0xAA, 0, 0]
+_POWERED, _BUSY, _BAD_MEMORY, _SATURATED = 0x40, 0x20, 0x04, 0x01
+_FULL_SCALE_PA = 172_369  # 25 psi, from 10% to 90% of the count
 
 
 class Gauge:
@@ -28,8 +38,10 @@ class Gauge:
                 "bus if need be, as in bmp280@0x77:1."
             )
         self._is_mprls = match[1] == "mprls"
-        self._address = int(match[2], 16) if match[2] else 0x18 if self._is_mprls else 0x76
-        self._where = f"{self._address:#04x} on /dev/i2c-{match[3] or 1}"
+        usual_address = 0x18 if self._is_mprls else 0x76
+        self._address = int(match[2], 16) if match[2] else usual_address
+        bus = int(match[3] or 1)
+        self._where = f"{self._address:#04x} on /dev/i2c-{bus}"
         self._calibration: tuple[int, ...] = ()
         try:
             import smbus2
@@ -37,16 +49,14 @@ class Gauge:
             raise ToolError("A gauge on the computer's own I2C bus needs Linux.") from None
         self._messages = smbus2.i2c_msg
         try:
-            self._bus = smbus2.SMBus(int(match[3] or 1))
+            self._bus = smbus2.SMBus(bus)
         except OSError as error:
             remedy = (
                 "Join the group i2c, then log out and in again."
                 if error.errno == errno.EACCES
                 else "Turn I2C on (raspi-config on a Raspberry Pi), or name another bus."
             )
-            raise ToolError(
-                f"Cannot open /dev/i2c-{match[3] or 1}: {error.strerror}. {remedy}"
-            ) from None
+            raise ToolError(f"Cannot open /dev/i2c-{bus}: {error.strerror}. {remedy}") from None
         try:
             self.read()
         except BaseException:
@@ -59,7 +69,7 @@ class Gauge:
             kpa = (self._read_mprls() if self._is_mprls else self._read_bmp280()) / 1e3
         except OSError as error:
             raise self._fault("sensor-absent", f"does not answer ({error.strerror})") from None
-        rated = kpa <= 172.369 if self._is_mprls else 30 <= kpa <= 110
+        rated = kpa <= _FULL_SCALE_PA / 1e3 if self._is_mprls else 30 <= kpa <= 110
         return {"absolute_kpa": round(kpa, 4), "out_of_rating": not rated}
 
     def close(self) -> None:
@@ -70,26 +80,27 @@ class Gauge:
         return RobotError(f"The gauge at {self._where} {cause}. Check its wires and supply.", name)
 
     def _read_mprls(self) -> float:
-        self._bus.i2c_rdwr(self._messages.write(self._address, [0xAA, 0, 0]))
+        self._bus.i2c_rdwr(self._messages.write(self._address, _MEASURE))
         for _ in range(4):
             time.sleep(0.006)
             answer = self._messages.read(self._address, 4)
             self._bus.i2c_rdwr(answer)
-            status, count = bytes(answer)[0] & 0x65, int.from_bytes(bytes(answer)[1:], "big")
-            if status == 0x44:
+            status = bytes(answer)[0] & (_POWERED | _BUSY | _BAD_MEMORY | _SATURATED)
+            share = int.from_bytes(bytes(answer)[1:], "big") / 2**24
+            if status == _POWERED | _BAD_MEMORY:
                 raise self._fault("sensor-memory", "failed its memory check")
-            if status == 0x40 and count > 0.1 * 2**24:
-                return (count / 2**24 - 0.1) / 0.8 * 172_369
-            if status != 0x60:
+            if status == _POWERED and share > 0.1:
+                return (share - 0.1) / 0.8 * _FULL_SCALE_PA
+            if status != _POWERED | _BUSY:
                 raise self._fault("sensor-implausible", "gives an impossible reading")
         raise self._fault("sensor-busy", "never finishes a conversion")
 
     def _read_bmp280(self) -> float:
         if not self._calibration:
             self._start_bmp280()
-        burst = bytes(self._bus.read_i2c_block_data(self._address, 0xF4, 9))
+        burst = bytes(self._bus.read_i2c_block_data(self._address, _CONTROL, 9))
         raw_p, raw_t = (int.from_bytes(burst[at : at + 3], "big") >> 4 for at in (3, 6))
-        if burst[0] != _BMP280_CONTROL or raw_p == raw_t == _RAW_AFTER_RESET:
+        if burst[0] != _RUNNING or raw_p == raw_t == _RAW_AFTER_RESET:
             raise self._fault("sensor-reset", "has restarted")
         celsius, pa = compensate_bmp280(self._calibration, raw_t, raw_p)
         if not (raw_p and -40 <= celsius <= 85 and 20_000 <= pa <= 200_000):
@@ -97,17 +108,17 @@ class Gauge:
         return pa
 
     def _start_bmp280(self) -> None:
-        (chip_id,) = self._bus.read_i2c_block_data(self._address, 0xD0, 1)
-        if chip_id not in (0x56, 0x57, 0x58, 0x60):
+        (chip_id,) = self._bus.read_i2c_block_data(self._address, _CHIP_ID, 1)
+        if chip_id not in _CHIP_IDS:
             raise self._fault("sensor-unknown", f"has the id {chip_id:#04x}, which is no BMP280's")
-        self._bus.write_byte_data(self._address, 0xE0, 0xB6)
+        self._bus.write_byte_data(self._address, _RESET, _RESET_WORD)
         time.sleep(0.005)
         words = struct.unpack(
-            "<HhhHhhhhhhhh", bytes(self._bus.read_i2c_block_data(self._address, 0x88, 24))
+            "<HhhHhhhhhhhh", bytes(self._bus.read_i2c_block_data(self._address, _CALIBRATION, 24))
         )
         if not (19_000 <= words[0] <= 35_000 and 30_000 <= words[3] <= 42_000):
             raise self._fault("sensor-calibration", "has impossible calibration words")
-        self._bus.write_byte_data(self._address, 0xF4, _BMP280_CONTROL)
+        self._bus.write_byte_data(self._address, _CONTROL, _RUNNING)
         time.sleep(0.02)
         self._calibration = words
 
@@ -139,7 +150,7 @@ class GaugeLogger:
 
     def _read(self) -> None:
         warned = False
-        while not self._done.wait(PERIOD_S):
+        while not self._done.wait(_PERIOD_S):
             try:
                 self._record(self._gauge.read())
             except SoftcrawlError as error:
