@@ -122,10 +122,11 @@ class Pilot:
     def _drive(self) -> None:
         started = None
         while (verb := self._held) is not None and not self._stopping:
-            if not hasattr(self.robot, "start"):
+            if not hasattr(self.robot, "start"):  # it has only verbs that end, so repeat one
                 self.robot.run(verb)
             elif verb != started:
-                self.robot.start(started := verb)
+                self.robot.start(verb)
+                started = verb
             else:
                 time.sleep(_WATCH_S)
 
@@ -153,7 +154,7 @@ class Pilot:
                 self._working = True
             failure = None
             try:
-                self._asides.submit(lambda: None).result()
+                self._asides.submit(lambda: None).result()  # wait for those that came before
                 if not self._stopping:
                     action()
             except SoftcrawlError as error:
@@ -203,7 +204,8 @@ class Pilot:
                 self.stop()
             had_failed = failed
             if robot._state is not seen:
-                self.on_state(robot, seen := robot._state)
+                seen = robot._state
+                self.on_state(robot, seen)
 
 
 def _in_real_time(robot: Any) -> Any:

@@ -19,7 +19,7 @@ import pygame  # noqa: E402
 
 _PUSHED, _CENTRED = 0.6, 0.4  # apart, so that a trembling stick does not stutter
 _STEADY_POLLS = 4  # a stick sweeps through other directions on its way
-_WAYS = {
+_ANGLES_DEG = {
     "right": 0,
     "up-right": 45,
     "up": 90,
@@ -40,7 +40,7 @@ class Gamepad:
         self._verbs = verbs  # by direction
         self._pad: pygame.joystick.JoystickType | None = None
         self._centred_once = False
-        self._ways: list[str] = []
+        self._latest: list[str] = []  # directions, since the stick left the centre
         self._held: str | None = None
 
     @property
@@ -58,25 +58,26 @@ class Gamepad:
             if gone and self._pad and event.instance_id == self._pad.get_instance_id():
                 self._pad = None
         if self._pad is None:
-            self._held, self._ways, self._centred_once = None, [], False
+            self._held, self._latest, self._centred_once = None, [], False
             self._pad = _first_pad()
             return None  # a new pad's axes mean nothing until events have been read
         x, y = _lean(self._pad)
-        if math.hypot(x, y) < (_CENTRED if self._ways else _PUSHED):
-            self._held, self._ways, self._centred_once = None, [], True
+        if math.hypot(x, y) < (_CENTRED if self._latest else _PUSHED):
+            self._held, self._latest, self._centred_once = None, [], True
         elif self._centred_once:
-            self._ways = [*self._ways, self._way(x, y)][-_STEADY_POLLS:]
-            if self._ways.count(self._ways[-1]) == _STEADY_POLLS:
-                self._held = self._verbs.get(self._ways[-1])
+            self._latest = [*self._latest, self._direction(x, y)][-_STEADY_POLLS:]
+            if self._latest.count(self._latest[-1]) == _STEADY_POLLS:
+                self._held = self._verbs.get(self._latest[-1])
         return self._held
 
     def close(self) -> None:
         pygame.quit()
 
-    def _way(self, x: float, y: float) -> str:
+    def _direction(self, x: float, y: float) -> str:
         angle_deg = math.degrees(math.atan2(y, x))
-        ways = [way for way in _WAYS if "-" not in way or way in self._verbs]
-        return min(ways, key=lambda way: abs((angle_deg - _WAYS[way] + 180) % 360 - 180))
+        # A diagonal with no verb leaves its room to its neighbours.
+        names = [name for name in _ANGLES_DEG if "-" not in name or name in self._verbs]
+        return min(names, key=lambda name: abs((angle_deg - _ANGLES_DEG[name] + 180) % 360 - 180))
 
 
 def _first_pad() -> pygame.joystick.JoystickType | None:

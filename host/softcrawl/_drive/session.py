@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from softcrawl._drive.gamepad import Gamepad
 
 _POLL_S = 0.015
-_WAYS = {
+_DIRECTIONS = {
     "forward": "up",
     "back": "down",
     "left": "left",
@@ -33,19 +33,19 @@ _LETTERS = {"up-left": "q", "up-right": "e"}
 
 def directions(verbs: Sequence[str]) -> dict[str, str]:
     """Each direction's verb. A rig whose gaits have other names gets them in the file's order."""
-    named = {_WAYS[verb]: verb for verb in verbs if verb in _WAYS}
+    named = {_DIRECTIONS[verb]: verb for verb in verbs if verb in _DIRECTIONS}
     return named or dict(zip(("up", "down", "left", "right"), verbs, strict=False))
 
 
 def drive_by_hand(pilot: Pilot, pad: Gamepad | None) -> None:
     """Until Escape or Ctrl-C."""
     verbs = pilot.robot._loaded.file.verbs()
-    keys = {_LETTERS.get(way, way): verb for way, verb in directions(verbs).items()}
+    keys = {_LETTERS.get(name, name): verb for name, verb in directions(verbs).items()}
     others = [verb for verb in verbs if verb not in keys.values()]
     keys |= dict(zip("123456789", others, strict=False))
     held_key = HeldKey(keys)
     with contextlib.ExitStack() as stack:
-        read = stack.enter_context(reading_keys()) if sys.stdin.isatty() else list
+        read = stack.enter_context(reading_keys()) if sys.stdin.isatty() else lambda: []
         # It draws from a thread of its own, so that a slow terminal holds up nothing.
         stack.enter_context(
             Live(

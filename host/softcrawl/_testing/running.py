@@ -1,5 +1,6 @@
 """One test's robot: what it may do, and what is kept if the test fails."""
 
+import contextlib
 import itertools
 import os
 import platform
@@ -88,8 +89,9 @@ class RobotTest:
             if marker := self._item.get_closest_marker("simulated"):
                 reason = next(iter([*marker.args, *marker.kwargs.values()]), "it is marked so")
                 pytest.skip(f"it needs a simulation: {reason}")
-            for name in filter(options.get, _SIMULATED_ONLY):
-                pytest.skip(f"it needs a simulation: {name}={shown(options[name])}")
+            for name in _SIMULATED_ONLY:
+                if options.get(name):
+                    pytest.skip(f"it needs a simulation: {name}={shown(options[name])}")
 
         robot: Robot[Any] = connect(source, target.on, record=self._recording, **options)
         if not simulated:
@@ -152,12 +154,10 @@ def _guard(robot: Robot[Any], allow_motion: bool) -> None:
 
 def _claim(folder: Path, name: str) -> Path:
     """A new, empty recording. Those of earlier runs and of other workers stay."""
-    for number in itertools.count(1):
-        path = folder / f"{name}{f'-{number}' if number > 1 else ''}.mcap"
+    stems = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    while True:
+        path = folder / f"{next(stems)}.mcap"
         if not os.path.lexists(path.with_suffix(".html")):
-            try:
+            with contextlib.suppress(FileExistsError):
                 path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            break
-    return path
+                return path
