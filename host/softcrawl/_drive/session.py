@@ -45,7 +45,7 @@ def drive_by_hand(pilot: Pilot, pad: Gamepad | None) -> None:
     keys |= dict(zip("123456789", others, strict=False))
     held_key = HeldKey(keys)
     with contextlib.ExitStack() as stack:
-        read = stack.enter_context(reading_keys()) if sys.stdin.isatty() else lambda: []
+        read = stack.enter_context(reading_keys()) if sys.stdin.isatty() else list
         # It draws from a thread of its own, so that a slow terminal holds up nothing.
         stack.enter_context(
             Live(

@@ -85,7 +85,8 @@ class Desk:
         elif self._controller is not page:
             raise InputError("This page does not have control. It can only stop the robot.")
         else:
-            if arguments != {"verb": None}:  # letting go must not wipe a warning unread
+            letting_go = verb == "hold" and arguments == {"verb": None}
+            if not letting_go:  # which must not wipe a warning unread
                 self._orders.news = None
             getattr(self._orders, verb)(**arguments)
 

@@ -30,23 +30,26 @@ class RigView(View):
 
         outputs = self.layout.outputs
         servos = [name for name in outputs if outputs[name].kind is OutputKind.SERVO]
+        others = [name for name in outputs if name not in servos]
         pressures: Any = {name: partial(self._pressure, name) for name in self.layout.channels}
         plots = [
             Plot("Pressure and its band, kPa gauge", pressures),
-            Plot("Outputs", named("outputs", [n for n in outputs if n not in servos]), True),
+            Plot("Outputs", named("outputs", others), lanes=True),
             Plot("Servos, degrees", named("outputs", servos)),
             Plot("Inputs, volts or 0 and 1", named("inputs", list(self.layout.inputs))),
         ]
         return [plot for plot in plots if plot.traces]
 
     def knobs(self) -> list[Knob]:
-        return [
-            Knob(f"Band of {n}, kPa", c.band_kpa, f"channels.{n}.band_kpa", _one_of("band_kpa", n))
-            for n, c in self.layout.channels.items()
-        ] + [
-            Knob(f"Slot of {n}, s", g.slot_ms / 1e3, f"gaits.{n}.slot_s", _one_of("slot_s", n))
-            for n, g in self.layout.gaits.items()
+        bands = [
+            Knob(f"Band of {name}, kPa", channel.band_kpa, f"channels.{name}.band_kpa")
+            for name, channel in self.layout.channels.items()
         ]
+        slots = [
+            Knob(f"Slot of {name}, s", gait.slot_ms / 1e3, f"gaits.{name}.slot_s")
+            for name, gait in self.layout.gaits.items()
+        ]
+        return bands + slots
 
     def tables(self) -> Json:
         def row(name: str, values: list[Any]) -> Json:
@@ -85,7 +88,7 @@ class CrawlerView(RigView):
         return self.report.scene(moment._replace(front=simulated or moment.front))
 
     def knobs(self) -> list[Knob]:
-        return [Knob("Slot, s", self.file.timing.slot_s, "timing.slot_s", lambda v: {"slot_s": v})]
+        return [Knob("Slot, s", self.file.timing.slot_s, "timing.slot_s")]
 
     def tables(self) -> Json:
         table = self.file.table_in_use
@@ -100,10 +103,6 @@ class CrawlerView(RigView):
 
     def settables(self) -> list[Json]:
         return []
-
-
-def _one_of(argument: str, name: str) -> Any:
-    return lambda value: {argument: {name: value}}
 
 
 def _switches(name: str, label: str, values: list[bool]) -> Json:

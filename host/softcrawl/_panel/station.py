@@ -11,6 +11,7 @@ from typing import Any
 
 from softcrawl._errors import InputError, LinkError, shown
 from softcrawl._files.editing import check_saveable, edited_text, save_robot_file
+from softcrawl._files.gaits import MAX_SLOTS
 from softcrawl._files.loading import Loaded, load_robot
 from softcrawl._files.maps import Map, Point
 from softcrawl._panel.gaits import CrawlerView, RigView
@@ -20,9 +21,17 @@ from softcrawl._panel.worm import WormView
 from softcrawl._pilot import Pilot
 from softcrawl._planning.planner import Plan, plan_route
 
-WINDOW_S = 20  # of the plots
 CONNECTING = "connecting"
-ACTIONS = ("inflate", "grip", "home", "vent", "release", "zero", "rewound")
+# The verbs that get a button, on a robot that has them, and what the page asks first.
+_ACTIONS = {
+    "inflate": None,
+    "grip": None,
+    "home": "Wind each cable in to find its slack point? The body must lie free.",
+    "vent": None,
+    "release": "Let go of everything that holds? A robot on a wall will fall.",
+    "zero": "Take this as ambient pressure? Every chamber must be open to the air.",
+    "rewound": "Is the whole tube back on the winch, with its straps closed?",
+}
 
 _VIEWS: dict[str, type[View]] = {
     "vine": VineView,
@@ -30,6 +39,7 @@ _VIEWS: dict[str, type[View]] = {
     "rig": RigView,
     "worm": WormView,
 }
+_WINDOW_S = 20  # of the plots
 _MAX_RATE_HZ = 200
 _NAME = re.compile(r"\w[\w .+-]{0,99}")
 
@@ -69,13 +79,14 @@ class Station:
             "on": robot._link.port.name,
             "simulated": robot.simulated_pose is not None,
             "verbs": view.file.verbs(),
-            "actions": self.actions(),
+            "actions": [{"name": name, "risk": _ACTIONS[name]} for name in self.actions()],
             "faults": robot.injectable,
             "settables": view.settables(),
-            "window_s": WINDOW_S,
+            "window_s": _WINDOW_S,
             "plots": [plot._asdict() | {"traces": list(plot.traces)} for plot in view.plots()],
             "knobs": [{"key": k.key, "label": k.label, "value": k.value} for k in view.knobs()],
             "tables": view.tables(),
+            "max_slots": MAX_SLOTS,
             "file": Path(self._source).name if self._own_file else None,
             "unsaved": bool(self._unsaved),
             "recording": self.recordings[-1].name if self._recording else None,
@@ -114,7 +125,7 @@ class Station:
         }
 
     def actions(self) -> list[str]:
-        return [name for name in ACTIONS if hasattr(type(self.pilot.robot), name)]
+        return [name for name in _ACTIONS if hasattr(type(self.pilot.robot), name)]
 
     def tune(self, key: str, value: float) -> None:
         knobs = {knob.key: knob for knob in self.view.knobs()}
@@ -195,7 +206,7 @@ class Station:
     def _begin(self) -> None:
         view = self.view = _VIEWS[self.pilot.robot._loaded.file.robot](self.pilot.robot)
         readers = [read for plot in view.plots() for read in plot.traces.values()]
-        samples = self._samples = collections.deque(maxlen=WINDOW_S * _MAX_RATE_HZ)
+        samples = self._samples = collections.deque(maxlen=_WINDOW_S * _MAX_RATE_HZ)
 
         def take(robot: Any, state: Any) -> None:
             if robot is view.robot:  # and not the connection before or after

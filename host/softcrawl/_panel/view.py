@@ -25,8 +25,12 @@ class Plot(NamedTuple):
 class Knob(NamedTuple):
     label: str
     value: float
-    key: str  # in the robot file
-    arguments: Callable[[float], Json]  # of `tune`, for a value
+    key: str  # in the robot file: TABLE.ARGUMENT, or TABLE.NAME.ARGUMENT
+
+    def arguments(self, value: float) -> Json:
+        """Those of `tune`."""
+        _, *name, argument = self.key.split(".")
+        return {argument: {name[0]: value} if name else value}
 
 
 class View(ABC):

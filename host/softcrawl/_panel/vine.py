@@ -15,10 +15,10 @@ class VineView(View):
             return state.pressure_kpa, self.file.pressure.low_kpa, self.file.pressure.high_kpa
 
         has_vent = self.file.valves.vent.pin is not None
-        outputs = {name: key for key, name in _OUTPUTS.items() if has_vent or key != "vent_valve"}
+        keys = [key for key in _OUTPUTS if has_vent or key != "vent_valve"]
         return [
             Plot("Pressure and its band, kPa gauge", {"body": pressure}),
-            Plot("Valves and winch", {n: attrgetter(key) for n, key in outputs.items()}, True),
+            Plot("Valves and winch", {_OUTPUTS[key]: attrgetter(key) for key in keys}, lanes=True),
         ]
 
     def start(self, pose: Pose) -> Start:
@@ -27,6 +27,6 @@ class VineView(View):
     def knobs(self) -> list[Knob]:
         band = self.file.pressure
         return [
-            Knob("Band from, kPa", band.low_kpa, "pressure.low_kpa", lambda v: {"low_kpa": v}),
-            Knob("Band to, kPa", band.high_kpa, "pressure.high_kpa", lambda v: {"high_kpa": v}),
+            Knob("Band from, kPa", band.low_kpa, "pressure.low_kpa"),
+            Knob("Band to, kPa", band.high_kpa, "pressure.high_kpa"),
         ]

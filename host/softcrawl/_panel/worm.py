@@ -17,7 +17,7 @@ class WormView(View):
             return max(filter(None, state.temperature_c.values()), default=None)
 
         return [
-            Plot("The wave: how far each cable is wound", by_servo("wound"), True),
+            Plot("The wave: how far each cable is wound", by_servo("wound"), lanes=True),
             Plot("Servo load, % of stall torque", by_servo("load_pct")),
             Plot("Temperature, °C", {"hottest servo": hottest}),
         ]
@@ -34,6 +34,6 @@ class WormView(View):
     def knobs(self) -> list[Knob]:
         wave = self.file.wave
         return [
-            Knob("Step, s", wave.step_s, "wave.step_s", lambda v: {"step_s": v}),
-            Knob("Amplitude", wave.amplitude, "wave.amplitude", lambda v: {"amplitude": v}),
+            Knob("Step, s", wave.step_s, "wave.step_s"),
+            Knob("Amplitude", wave.amplitude, "wave.amplitude"),
         ]

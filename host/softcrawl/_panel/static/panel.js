@@ -7,21 +7,17 @@ import { Table } from "./table.js";
 
 const FRAME_MS = 50;
 const STALE_MS = 1500;
-const RISKS = {
-  home: "Wind each cable in to find its slack point? The body must lie free.",
-  release: "Let go of everything that holds? A robot on a wall will fall.",
-  zero: "Take this as ambient pressure? Every chamber must be open to the air.",
-  rewound: "Is the whole tube back on the winch, with its straps closed?",
-};
 
-let socket, setup, ground, plots, refusal, staleTimer;
+let socket, setup, ground, plots, staleTimer;
+let refusal; // or a button's question. It stands in place of the news until the next order
 let control = "taken";
 let wantsControl = true; // until another page is seen to have it, or this one hands it over
 const hands = new Hands(send);
 const table = new Table(showUnsaved);
 
 function send(verb, details = {}) {
-  if (!["frame", "take", "leave"].includes(verb) && details.verb !== null) refusal = null;
+  const lettingGo = verb === "hold" && details.verb === null;
+  if (!lettingGo && !["frame", "take", "leave"].includes(verb)) refusal = null;
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ do: verb, ...details }));
 }
 
@@ -102,7 +98,7 @@ function arrange(fresh) {
   for (const [n, input] of document.querySelectorAll("#knobs input").entries()) {
     if (!input.typing) input.value = setup.knobs[n].value;
   }
-  table.take(setup.tables);
+  table.take(setup);
   showUnsaved();
   if (setup.file !== before?.file) $("#save").file.value = setup.file ?? "my-robot.toml";
   if (setup.recording !== before?.recording) {
@@ -136,10 +132,10 @@ function build() {
 }
 
 // A second click confirms. A dialog would hide the stop button, and freeze the page.
-function actionButton(name) {
+function actionButton({ name, risk }) {
   const onclick = ({ detail }) => {
     if (detail > 1) return; // a double click has not read the question
-    const question = RISKS[name] && `${RISKS[name]} If so, click ${name} again.`;
+    const question = risk && `${risk} If so, click ${name} again.`;
     if (question && refusal?.text !== question) refusal = { text: question, bad: true };
     else send("act", { name });
   };

@@ -2,6 +2,7 @@
 import { label, make, surface, ticks } from "./dom.js";
 
 const hue = (n, alpha = 1) => `hsl(${160 - 137.5 * n} 65% ${n % 2 ? 42 : 28}% / ${alpha})`;
+const GRID = "#e6e6e6";
 const [LEFT, AXIS, LANE] = [118, 16, 15];
 
 export class Plots {
@@ -13,7 +14,9 @@ export class Plots {
       const canvas = make("canvas", { ariaLabel: plot.title });
       const legend = LANE * plot.traces.length;
       canvas.style.height = `${AXIS + (plot.lanes ? legend : Math.max(legend, 105))}px`;
-      return { ...plot, canvas, first: (column += plot.traces.length) - plot.traces.length };
+      const first = column; // of this plot's, in a row
+      column += plot.traces.length;
+      return { ...plot, canvas, first };
     });
     section.replaceChildren(...this.plots.flatMap((p) => [make("h2", {}, p.title), p.canvas]));
   }
@@ -34,7 +37,7 @@ export class Plots {
       const perSecond = Math.max(width - LEFT, 1) / this.span;
       const x = (time) => LEFT + (time - start) * perSecond;
       for (const time of ticks(start, start + this.span, 70 / perSecond)) {
-        pen.fillStyle = "#e6e6e6";
+        pen.fillStyle = GRID;
         pen.fillRect(x(time), 0, 1, height - AXIS);
         if (x(time) < width - 20) label(pen, `${time} s`, x(time), height - 6, "center");
       }
@@ -43,11 +46,11 @@ export class Plots {
     }
   }
 
-  // Calls back with each stretch of rows over which `key` is the same.
-  #stretches(key, each) {
+  // Calls back with the two ends of each stretch of rows that are all `alike`.
+  #stretches(alike, each) {
     let from = this.rows[0];
     for (const row of this.rows) {
-      if (key(row) === key(from) && row !== this.rows.at(-1)) continue;
+      if (alike(from, row) && row !== this.rows.at(-1)) continue;
       each(from, row);
       from = row;
     }
@@ -57,7 +60,7 @@ export class Plots {
     traces.forEach((name, n) => {
       label(pen, name, LEFT - 6, (n + 0.5) * LANE, "right");
       pen.fillStyle = hue(0);
-      this.#stretches((row) => row[first + n], (from, to) => {
+      this.#stretches((a, b) => a[first + n] === b[first + n], (from, to) => {
         const high = Math.min(Math.max(from[first + n], 0), 1) * (LANE - 4); // a share is lower
         const left = Math.floor(x(from[0])); // whole pixels, or neighbours would show seams
         if (high) pen.fillRect(left, (n + 1) * LANE - 2, Math.ceil(x(to[0])) - left, -high);
@@ -80,7 +83,7 @@ export class Plots {
     const perUnit = (height - 12) / (high - low);
     const y = (value) => height - 6 - (value - low) * perUnit;
     for (const value of ticks(low, high, 20 / perUnit)) {
-      pen.fillStyle = "#e6e6e6";
+      pen.fillStyle = GRID;
       pen.fillRect(LEFT, y(value), width, 1);
       label(pen, value, LEFT - 6, y(value), "right");
     }
@@ -88,8 +91,8 @@ export class Plots {
       const [colour, at] = [hue(n), first + n];
       label(pen, name.slice(0, 14), 0, (n + 0.5) * LANE, "left", colour);
       pen.fillStyle = hue(n, 0.2);
-      const band = (row) => row[at]?.[1] + 1e4 * row[at]?.[2] || 0; // both edges in one number
-      this.#stretches(band, (from, to) => {
+      const sameBand = (a, b) => a[at]?.[1] === b[at]?.[1] && a[at]?.[2] === b[at]?.[2];
+      this.#stretches(sameBand, (from, to) => {
         const [, bottom, top] = Array.isArray(from[at]) ? from[at] : [];
         if (top == null) return;
         pen.fillRect(x(from[0]), y(top), x(to[0]) - x(from[0]), y(bottom) - y(top));

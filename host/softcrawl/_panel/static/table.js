@@ -1,7 +1,6 @@
 // The gait table. Clicks change a draft, since a gait may be unsafe halfway through an edit.
 import { $, make } from "./dom.js";
 
-const MAX_SLOTS = 160;
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 export class Table {
@@ -19,7 +18,8 @@ export class Table {
   }
 
   // The robot's own tables. A draft ends when the robot has the same.
-  take(tables) {
+  take({ tables, max_slots }) {
+    this.maxSlots = max_slots;
     if (same(tables, this.tables)) return;
     const [chosen, names] = [$("#gait").value, Object.keys(tables)];
     this.tables = tables;
@@ -62,7 +62,7 @@ export class Table {
 
   #resize(change) {
     const rows = this.#rows().map((row) => ({ ...row, values: change(row.values) }));
-    if (rows[0].values.length < 1 || rows[0].values.length > MAX_SLOTS) return;
+    if (rows[0].values.length < 1 || rows[0].values.length > this.maxSlots) return;
     this.#keep(rows);
     this.#draw();
   }
