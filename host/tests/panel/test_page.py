@@ -1,92 +1,19 @@
-"""The panel in headless Chromium, judged by the simulated board's pins and plant."""
+"""The panel in headless Chromium."""
 
-import contextlib
 import http.server
-import itertools
-import json
 import math
-import signal
-import subprocess
-import sys
 import threading
-import time
-import urllib.error
-import urllib.request
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
+from host.tests.panel.served import PATIENCE_S, crawling, pass_time, pulses_s, stays_still, until
 from softcrawl._files.loading import load_robot
 from softcrawl._files.maps import load_map
-from softcrawl._panel.desk import Desk
-from softcrawl._panel.gate import Gate
-from softcrawl._panel.server import MAX_MESSAGE_BYTES, Server
-from softcrawl._panel.station import Station
-from softcrawl._pilot import Pilot
 from softcrawl._recording.reader import Recording
-from softcrawl._robots.connecting import open_robot
 
-PATIENCE_S = 60  # so that a busy machine is neither a failure nor a silence
 QUICK_VINE = {"sim.body_volume_l": 3, "winch.speed_mm_per_s": 60}
 expect.set_options(timeout=PATIENCE_S * 1e3)
-
-
-def until(condition):
-    deadline_s = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.01)
-
-
-@pytest.fixture
-def serve(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def serve(robot, settings=None, *, silence_s=PATIENCE_S, token=False, map=None):
-        panel = SimpleNamespace()
-
-        def open_sim(loaded, record):
-            driven = open_robot(loaded, "sim", record=record)
-            panel.port, panel.bench = driven._link.port, driven._link.port.world.bench
-            panel.bench.tracing = True
-            return driven
-
-        server = Server("127.0.0.1", 0, token=token)
-        pilot = stack.enter_context(Pilot(open_sim(load_robot(robot, settings), None), silence_s))
-        stack.enter_context(server.serving(Desk(Station(pilot, open_sim, map))))
-        panel.url, panel.origin = server.url, server.url.removesuffix(server.gate.root)
-        return panel
-
-    with contextlib.ExitStack() as stack:
-        yield serve
-
-
-def pass_time(panel, seconds):
-    end_s = panel.port.now_s() + seconds
-    until(lambda: panel.port.now_s() > end_s)
-
-
-def stays_still(panel):
-    """After a moment in which to stop, no pin moves."""
-    pass_time(panel, 0.1)
-    edges = len(panel.bench.edges)
-    pass_time(panel, 0.5)
-    return len(panel.bench.edges) == edges
-
-
-def crawling(panel):
-    return panel.bench.level(7) == 0  # the vacuum pump, in the first 6 s of a cycle
-
-
-def pulses_s(panel, pin, level):
-    edges = [(time_s, now) for time_s, which, now in panel.bench.edges if which == pin]
-    return [round(b[0] - a[0], 2) for a, b in itertools.pairwise(edges) if a[1] == level]
-
-
-# In a browser
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +80,10 @@ def test_a_vine_grows_while_held_is_tuned_and_shows_a_faults_remedy(serve, visit
     expect(page.locator("#unsaved")).to_contain_text("not saved")
     enter(page, "Band from, kPa", "14.5")
     until(lambda: plant.body.pa - plant.ambient_pa > 14.5e3)
+
+    button(page, "zero").click()
+    expect(page.locator("#news")).to_contain_text("open to the air. If so, click zero again.")
+    expect(page.locator("#mode")).not_to_have_text("stopped")
 
     page.get_by_label("Fault", exact=True).select_option("sensor-unplugged")
     button(page, "Inject").click()
@@ -311,165 +242,3 @@ def test_a_page_of_another_origin_moves_nothing_and_frames_nothing(serve, browse
         other.shutdown()
     pass_time(panel, 0.3)
     assert len(panel.bench.edges) == edges
-
-
-# With no browser
-
-
-@contextlib.contextmanager
-def talking(panel):
-    """A function that gives an order, and then returns the next frame or the refusal."""
-    with connect(f"ws{panel.url[4:]}socket", origin=panel.origin, proxy=None) as line:
-
-        def say(do, **details):
-            line.send(json.dumps({"do": do, **details}))
-            if do != "frame":
-                line.send('{"do": "frame"}')
-            reply = json.loads(line.recv())
-            return json.loads(line.recv()) | reply if "refused" in reply else reply
-
-        say.line = line
-        yield say
-
-
-def status(url, **headers):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with opener.open(urllib.request.Request(url, headers=headers)) as response:
-            return response.status
-    except urllib.error.HTTPError as error:
-        return error.code
-
-
-def test_a_page_that_falls_silent_stops_the_robot_and_its_late_orders_count_for_nothing(serve):
-    panel = serve("crawler", {"timing.slot_s": 5}, silence_s=1)
-    with talking(panel) as say:
-        while not crawling(panel):
-            say("take")
-            say("hold", verb="forward")
-        until(lambda: not crawling(panel))
-        late = say("run", steps="forward")
-        assert "does not have control" in late["refused"]
-        assert (late["control"], late["notice"]) == ("free", "Stopped: the controls went silent.")
-        assert stays_still(panel)
-
-
-def test_a_second_page_can_neither_take_control_nor_give_orders(serve):
-    panel = serve("crawler")
-    with talking(panel) as first, talking(panel) as second:
-        assert first("take")["control"] == "yours"
-        assert second("take")["control"] == second("leave")["control"] == "taken"
-        for do, details in [("hold", {"verb": "back"}), ("inject", {"name": "leak"})]:
-            assert "does not have control" in second(do, **details)["refused"]
-        assert stays_still(panel)
-        assert first("leave")["control"] == "free"
-        assert second("take")["control"] == "yours"
-
-
-def test_a_fault_is_cleared_and_nothing_starts_by_itself(serve):
-    panel = serve("crawler", {"timing.slot_s": 5})
-    with talking(panel) as say:
-        say("take")
-        say("hold", verb="forward")
-        until(lambda: crawling(panel))
-        say("inject", name="button")
-        until(lambda: (frame := say("frame"))["trouble"] and not frame["doing"])
-        pass_time(panel, 0.3)
-        say("clear")
-        until(lambda: not say("frame")["trouble"])
-        say("hold", verb="back")
-        assert not say("frame")["doing"]
-        assert stays_still(panel)
-
-
-def test_bad_orders_are_refused_and_no_file_is_touched(serve, tmp_path):
-    (tmp_path / "theirs.toml").write_text("kept")
-    panel = serve("crawler", {"surface.incline_deg": 90})
-    with talking(panel) as say:
-        say("take")
-        for text in ["", "[]", "7", "{}", '{"do": "plan", "x_m": NaN, "y_m": 0}', "[" * 5000]:
-            say.line.send(text)
-            assert "did not understand" in say.line.recv()
-        for do, details, said in [
-            ("emit", {"record": 1}, "did not understand"),
-            ("hold", {"verb": 3}, "did not understand"),
-            ("hold", {"verb": "hop"}, "has no 'hop'"),
-            ("act", {"name": "store"}, "has no 'store'"),
-            ("set", {"name": "c1", "value": 1}, "has no 'c1'"),
-            ("run", {"steps": "forward, hop"}, "is not a step"),
-            ("run", {"steps": "@theirs.toml"}, "reads no file"),
-            ("follow", {}, "no plan"),
-        ]:
-            assert said in say(do, **details)["refused"]
-        falls = {"forward": {"c6": "........"}}
-        for do, details, said in [
-            ("tune", {"key": "body.mass_kg", "value": 1}, "cannot be tuned"),
-            ("save", {"name": "theirs", "gaits": {}}, "already exists"),
-            ("save", {"name": "../up.toml", "gaits": {}}, "with no folder"),
-            ("save", {"name": "new.toml", "gaits": falls}, "no cup holds in slot 2"),
-            ("plan", {"x_m": 1e9, "y_m": 0}, "Give -100 to 100"),
-        ]:
-            until(lambda: not say("frame")["doing"])
-            say(do, **details)
-            until(lambda said=said: said in str(say("frame")["news"]))
-        assert stays_still(panel)
-        say.line.send(" " * (MAX_MESSAGE_BYTES + 1))
-        with pytest.raises(ConnectionClosed):
-            say.line.recv()
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"theirs.toml": "kept"}
-
-
-def test_requests_need_the_token_the_host_name_and_the_origin(serve):
-    panel = serve("rig", token=True)
-    assert status(panel.url) == status(panel.url + "panel.js", Host="localhost:1") == 200
-    assert status(panel.origin) == status(f"{panel.origin}/{'a' * 22}/") == 403
-    assert status(panel.url, Host="robot.example") == status(panel.url, Origin="null") == 403
-    assert status(panel.url + "../gate.py") == 404
-    for root, origin in [(panel.origin + "/", panel.origin), (panel.url, None)]:
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(f"ws{root[4:]}socket", origin=origin, proxy=None).close()
-    with talking(panel) as say:
-        assert say("take")["control"] == "yours"
-
-
-@pytest.mark.parametrize(
-    ("host", "on_loopback", "on_a_network"),
-    [
-        ("localhost:8457", True, True),
-        ("[::1]:8457", True, True),
-        ("192.0.2.7:8457", False, True),
-        ("localhost.example", False, False),
-        ("127.0.0.1.example", False, False),
-        ("example@localhost", False, False),
-        ("", False, False),
-    ],
-)
-def test_host_names(host, on_loopback, on_a_network):
-    for address, allowed in (("127.0.0.1", on_loopback), ("0.0.0.0", on_a_network)):
-        gate = Gate(address, address)
-        assert (gate.refusal(gate.root, [host], [f"http://{host}"], True) is None) == allowed
-
-
-def test_a_network_always_needs_a_fresh_token():
-    gates = [Gate(address, address) for address in ("0.0.0.0", "::", "192.0.2.7", "192.0.2.7")]
-    assert all("token" in gate.refusal("/", ["192.0.2.7"], [], False) for gate in gates)
-    assert len({gate.root for gate in gates}) == 4
-
-
-def test_the_command_serves_on_loopback_until_it_is_interrupted(cli, tmp_path):
-    command = ["panel", "rig", "--port", "0", "--record", "run.mcap", "--json"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "softcrawl", *command], stdout=subprocess.PIPE, cwd=tmp_path
-    ) as server:
-        try:
-            url = json.loads(server.stdout.readline())["url"]
-            assert url.startswith("http://127.0.0.1:")
-            assert status(url) == 200
-            taken = cli("panel", "rig", "--port", url.split(":")[2][:-1], status=2)
-            assert "a free port" in taken.stderr
-        finally:
-            server.send_signal(signal.SIGINT)
-    assert server.returncode == 0
-    recording = Recording(tmp_path / "run.mcap")
-    assert list(recording.messages())
-    assert recording.whole
