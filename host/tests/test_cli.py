@@ -39,9 +39,14 @@ def test_init_gives_a_file_that_runs_and_whose_angles_count(cli, tmp_path):
     assert "heading 60.0 deg" in cli("model", "vine", "left 2", "--robot", "my vine.toml").stdout
 
 
-def test_demo_twice_keeps_both_results(cli, tmp_path):
-    reports = [cli("demo", "--json").json["runs"]["vine"]["report"] for _ in range(2)]
-    assert len({(tmp_path / report).resolve(strict=True) for report in reports}) == 2
+def test_demo_keeps_earlier_results(cli, tmp_path):
+    earlier = [tmp_path / "softcrawl-demo" / name for name in ("vine.mcap", "vine.html")]
+    earlier[0].parent.mkdir()
+    for path in earlier:
+        path.write_text("earlier")
+    report = tmp_path / cli("demo", "--json").json["runs"]["vine"]["report"]
+    assert (report.name, "<html" in report.read_text()) == ("vine-2.html", True)
+    assert [path.read_text() for path in earlier] == ["earlier"] * 2
 
 
 def test_build_writes_intel_hex(cli, tmp_path):
