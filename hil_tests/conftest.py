@@ -1,6 +1,7 @@
 """With no --on, each test runs on sim, on emu, and on the port of `softcrawl emulate`."""
 
 import contextlib
+import functools
 import subprocess
 import sys
 from pathlib import Path
@@ -42,17 +43,14 @@ def robot_target(robot_target, case, emulators):
 @pytest.fixture(scope="module")
 def emulators():
     """Gives a robot's port. As with a board on a desk, one test finds it as the last left it."""
-    ports = {}
-
-    def port(robot):
-        if robot not in ports:
-            command = [sys.executable, "-m", "softcrawl", "emulate", robot]
-            process = running.enter_context(
-                subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-            )
-            running.callback(process.kill)
-            ports[robot] = process.stdout.readline().strip()
-        return ports[robot]
-
     with contextlib.ExitStack() as running:
+
+        @functools.cache
+        def port(robot):
+            command = [sys.executable, "-m", "softcrawl", "emulate", robot]
+            process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            running.enter_context(process)
+            running.callback(process.kill)
+            return process.stdout.readline().strip()
+
         yield port

@@ -14,10 +14,13 @@ def first(table, what):
     return next(iter(table.items()))
 
 
+def third_kpa(channel):
+    return channel["max_kpa"] / (-3 if channel["vacuum"] else 3)
+
+
 def test_a_channel_reaches_its_set_point_and_holds_it(robot, robot_trace, robot_settings):
     name, channel = first(robot_settings["channels"], "channel")
-    kpa = channel["max_kpa"] / (-3 if channel["vacuum"] else 3)
-    band_kpa = channel["band_kpa"]
+    kpa, band_kpa = third_kpa(channel), channel["band_kpa"]
     robot.pressure(name, kpa)
     wait_until(robot, lambda s: abs(s.pressure_kpa[name]) > abs(kpa) - band_kpa / 2, within_s=20)
     robot_trace.clear()
@@ -39,7 +42,7 @@ def test_a_sensor_that_comes_off_ends_the_filling(robot, robot_settings):
     name, channel = first(robot_settings["channels"], "channel")
     robot.inject("sensor-unplugged")
     with pytest.raises(RobotError) as raised:  # noqa: PT012
-        robot.pressure(name, channel["max_kpa"] / (-3 if channel["vacuum"] else 3))
+        robot.pressure(name, third_kpa(channel))
         robot.sleep(1)
     assert raised.value.fault.startswith("sensor-")
     assert not robot.state.outputs[channel["fill"]]
