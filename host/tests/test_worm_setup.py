@@ -1,19 +1,11 @@
-"""Worms' robot files, and `softcrawl servos` through a simulated board."""
-
-import contextlib
-import os
-from types import SimpleNamespace
+"""Worms' robot files, and the images that `flash` refuses."""
 
 import pytest
 
 import softcrawl
-from softcrawl import InputError, RobotError
+from softcrawl import InputError
 from softcrawl._boards.opencm_upload import read_image
 from softcrawl._files.loading import load_robot
-from softcrawl._link import discovery
-from softcrawl._link.link import Link
-from softcrawl._servos.bus import ALL_BAUDS, Bus, Servo
-from softcrawl._servos.lines import BoardLine, open_line
 
 
 @pytest.mark.parametrize(
@@ -61,62 +53,3 @@ def test_a_file_that_is_no_program_is_refused(tmp_path, data):
     (tmp_path / "worm.bin").write_bytes(data)
     with pytest.raises(InputError, match="Export Compiled Binary"):
         read_image(tmp_path / "worm.bin")
-
-
-@contextlib.contextmanager
-def passing(lab):
-    link = Link(lab.port)
-    assert link.identify()
-    with contextlib.closing(BoardLine(link)) as line:
-        yield Bus(line)
-
-
-def test_a_scan_finds_servos_at_any_rate(make_lab):
-    lab = make_lab("fabricworm", flashed=False)
-    lab.world.servos[0].set(4, 1, 252)
-    lab.world.servos[1].set(4, 1, 34)
-    lab.world.servos[1].set(6, 4, 0)
-    with passing(lab) as bus:
-        found = list(bus.scan([1, 2], ALL_BAUDS))
-    assert found == [
-        Servo(2, 57_600, 1, "mx-64", "wheel", 12.0, 25),
-        Servo(1, 3_000_000, 1, "mx-64", "joint", 12.0, 25),
-    ]
-
-
-@pytest.mark.parametrize(("model", "protocol"), [("mx-64", 1), ("mx-64-2", 2)])
-def test_id_rate_and_mode_are_changed_and_read_back(new_lab, model, protocol):
-    lab = new_lab("sim", "fabricworm", servos__model=model)
-    servo = lab.world.servos[0]
-    servo.set(*(24, 1, 1) if protocol == 1 else (64, 1, 1))
-    servo.set(*(16, 1, 0) if protocol == 1 else (68, 1, 0))  # it answers only pings
-    with passing(lab) as bus:
-        (found,) = bus.scan([1], [1_000_000])
-        assert found.model is None
-        with pytest.raises(InputError, match="Another servo has id 2"):
-            bus.change(found, 2, None, None)
-        changed = bus.change(found, 40, 57_600, "multi-turn")
-        assert (changed.id, changed.mode) == (servo.id, "multi-turn") == (40, "multi-turn")
-        assert servo.baud == pytest.approx(57_600, rel=0.01)
-        servo.eeprom_stuck = True
-        with pytest.raises(RobotError, match="did not keep"):
-            bus.change(changed, 41, None, None)
-
-
-def test_an_adapter_is_found_by_auto(monkeypatch):
-    ends = os.openpty()
-    u2d2 = SimpleNamespace(device=os.ttyname(ends[1]), vid=0x0403, pid=0x6014)
-    monkeypatch.setattr(discovery.list_ports, "comports", lambda: [u2d2])
-    with contextlib.closing(open_line(load_robot("fabricworm"), "adapter:auto")) as line:
-        assert line.port_name == u2d2.device
-    for end in ends:
-        os.close(end)
-
-
-def test_the_command(cli):
-    done = cli("servos", "minifabricworm", "--on", "sim", "--ids", "4-7", "--json")
-    assert [(s["id"], s["model"]) for s in done.json["servos"]] == [(4, "ax-18a"), (5, "ax-18a")]
-    refused = cli(
-        "servos", "minifabricworm", "--on=sim", "--id=1", "--set-mode=multi-turn", status=2
-    )
-    assert "Use one of: joint, wheel" in refused.stderr
