@@ -18,16 +18,18 @@ QUICK = str(Path(__file__).parents[3] / "hil_tests/robots/vine.toml")
 
 
 def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
-    emulator = start("-m", "softcrawl", "emulate", QUICK, "--blank", stderr=subprocess.STDOUT)
+    robot = "short.toml"  # test_cli.py grows the preset's modules, in virtual time
+    (tmp_path / robot).write_text(f"{Path(QUICK).read_text()}tube.module_mm = 25\n")
+    emulator = start("-m", "softcrawl", "emulate", robot, "--blank", stderr=subprocess.STDOUT)
     port = emulator.stdout.readline().strip()
     assert (
         f"softcrawl flash vine --port {port}"
         in cli("run", "vine", "left", "--on", port, status=1).stderr
     )
-    assert cli("flash", QUICK, "--port", port, "--json").json["warnings"] == []
+    assert cli("flash", robot, "--port", port, "--json").json["warnings"] == []
 
-    run = cli("run", QUICK, STEPS, "--on", port, "--record", "a.mcap", "--json")
-    model = cli("model", "vine", STEPS, "--json").json
+    run = cli("run", robot, STEPS, "--on", port, "--record", "a.mcap", "--json")
+    model = cli("model", "vine", STEPS, "--robot", robot, "--json").json
     assert (run.json["modules"], run.json["pose_source"]) == (17, "dead-reckoned")
     assert (run.json["x_m"], run.json["y_m"]) == pytest.approx(
         (model["x_m"], model["y_m"]), abs=0.001
@@ -35,7 +37,7 @@ def test_a_blank_board_is_flashed_and_grows_17_modules(cli, start, tmp_path):
     assert "kPa gauge" in run.stderr
     emulator.terminate()
     true_pose = re.search(r"x (\S+) m, y (\S+) m", emulator.communicate()[0]).groups()
-    assert [*map(float, true_pose)] == pytest.approx([model["x_m"], model["y_m"]], abs=0.002)
+    assert [*map(float, true_pose)] == pytest.approx([model["x_m"], model["y_m"]], abs=0.001)
     cli("export", "a.mcap", "--csv", "a.csv")
     with open(tmp_path / "a.csv", newline="") as file:
         growing = [
@@ -151,6 +153,7 @@ def test_a_crawler_holds_through_a_killed_host_and_the_next_connect(
 ):
     incline, disabled = (90, "true") if capacitor else (10, "false")
     lines = [f"surface.incline_deg = {incline}", f"board.auto_reset_disabled = {disabled}"]
+    lines.append("timing.vent_s = 0.3")
     (tmp_path / "mine.toml").write_text("\n".join(["robot = 'crawler'", *lines]))
     lab = serve(robot=tmp_path / "mine.toml")
     on = ["mine.toml", "--on", lab.path, "--json"]

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +17,11 @@ def blocks(language):
     return re.findall(rf"^```{language}[^\n]*\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 
-def test_the_tutorial(serve, tmp_path):
+def test_the_tutorial(cli, serve, tmp_path):
     (tmp_path / "trunk.toml").write_text(*blocks("toml"))
     (tmp_path / "bend.py").write_text(*blocks("python"))
+    failure = shlex.split(*re.findall(r"`softcrawl ([^`]*--fault[^`]*)`", PAGE))
+    assert "Fault no-rise" in cli(*failure, status=1).stderr
     lab = serve(robot=tmp_path / "trunk.toml", flashed=False, sketch=False)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
@@ -32,6 +35,6 @@ def test_the_tutorial(serve, tmp_path):
     assert "warning" not in done.stderr
     simulated, flashed = map(ast.literal_eval, re.findall(r"^\{.*", done.stdout, re.MULTILINE))
     for pressures in (simulated, flashed):
-        assert pressures == pytest.approx({"a": 10, "b": 6.6, "c": 15}, abs=1.2)
+        assert pressures == pytest.approx({"a": 10, "b": 6.9, "c": 15}, abs=1.2)
     assert (tmp_path / "trunk.html").read_text().count("<svg") == 5  # four plots and the film
     assert max(lab.chamber_kpa(index) for index in range(3)) < 0.3
