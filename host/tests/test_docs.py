@@ -1,4 +1,7 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, and its links lead somewhere.
+
+A word after a fence's language leaves the block to another test: see ELSEWHERE.
+"""
 
 import re
 import subprocess
@@ -12,6 +15,14 @@ from softcrawl_sim._faults import available
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ELSEWHERE = {
+    "python script": "serial_path/test_tutorial.py",
+    "python test": "test_docs_commands.py",
+    "python board": "not run, since it names a real port. serial_path/ has the same client",
+    "toml map": "test_docs_commands.py",
+    "sh": "test_docs_commands.py",
+    "csv": "test_docs_commands.py",
+}
 
 
 def blocks(language):
@@ -23,6 +34,7 @@ def blocks(language):
 
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_examples_run(code, tmp_path):
+    assert not re.search(r"^[^#\n]*(auto\b|/dev/|COM\d)", code, re.M), "it would open a real port"
     done = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path
     )
@@ -34,6 +46,11 @@ def test_python_examples_run(code, tmp_path):
 def test_robot_files_load(text, tmp_path):
     (tmp_path / "robot.toml").write_text(text)
     assert load_robot(tmp_path / "robot.toml").file.board_settings()
+
+
+def test_no_kind_of_block_is_overlooked():
+    kinds = {kind for page in PAGES for kind in re.findall(r"^```(.+)", page.read_text(), re.M)}
+    assert kinds == {"python", "toml", *ELSEWHERE}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
