@@ -12,10 +12,18 @@ file(GLOB sources CONFIGURE_DEPENDS firmware/src/*.cpp firmware/src/worm/*.cpp
   sim_backend/native/*.cpp)
 nanobind_add_module(_native NOMINSIZE LTO NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_native PRIVATE firmware/src sim_backend/softcrawl_sim/_emulators)
-if(SOFTCRAWL_WERROR AND NOT MSVC)
-  target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow -Werror)
-endif()
 install(TARGETS _native LIBRARY DESTINATION softcrawl_sim)
+
+nanobind_add_module(_decoder NOMINSIZE LTO NB_SUPPRESS_WARNINGS host/native/decoder.cpp
+  firmware/src/wire.cpp)
+target_include_directories(_decoder PRIVATE firmware/src)
+install(TARGETS _decoder LIBRARY DESTINATION softcrawl/_protocol)
+
+if(SOFTCRAWL_WERROR AND NOT MSVC)
+  foreach(module _native _decoder)
+    target_compile_options(${module} PRIVATE -Wall -Wextra -Wshadow -Werror)
+  endforeach()
+endif()
 
 # `softcrawl build` compiles these. An editable install reads them from the checkout.
 if(NOT SKBUILD_STATE STREQUAL "editable")

@@ -20,7 +20,7 @@ check() {
   ruff format --check .
   mypy
   lint-imports
-  find firmware proofs sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
+  find firmware host proofs sim_backend \( -name '*.h' -o -name '*.cpp' -o -name '*.ino' \) \
     -exec clang-format --dry-run --Werror {} +
   python scripts/generate.py --check
 }
