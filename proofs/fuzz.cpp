@@ -96,14 +96,16 @@ struct Dummy : Plant {
 };
 
 struct NoisyLine : ServoLine {
-  void send(Nanoseconds end, uint8_t byte, uint32_t baud) override {
-    plant->trace = plant->trace * 31 + end + byte;
-    ++plant->events;
-    bus.send(end, byte, baud);
+  void send(Nanoseconds end, const uint8_t* data, size_t size, uint32_t baud) override {
+    for (size_t i = 0; i < size; ++i) plant->trace = plant->trace * 31 + end + data[i];
+    plant->events += size;
+    bus.send(end, data, size, baud);
   }
   Nanoseconds next_answer() const override { return bus.next_answer(); }
-  uint8_t take_answer(uint32_t baud) override {
-    return bus.take_answer(baud) ^ (noisy && chance() % 100 == 0 ? chance() : 0);
+  size_t take_answers(Nanoseconds now, uint8_t* data, size_t room, uint32_t baud) override {
+    const size_t size = bus.take_answers(now, data, room, baud);
+    for (size_t i = 0; i < size; ++i) data[i] ^= noisy && chance() % 100 == 0 ? chance() : 0;
+    return size;
   }
   Dummy* plant = nullptr;
   VirtualBus bus;

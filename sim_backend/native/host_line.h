@@ -1,6 +1,7 @@
 // A servo bus that Python carries: to a USB adapter and real servos.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <string>
 
@@ -10,15 +11,16 @@ namespace softcrawl_sim {
 
 class HostLine final : public ServoLine {
  public:
-  void send(Nanoseconds, uint8_t byte, uint32_t new_baud) override {
+  void send(Nanoseconds, const uint8_t* data, size_t size, uint32_t new_baud) override {
     baud = new_baud;
-    sent.push_back(byte);
+    sent.append(data, data + size);
   }
   Nanoseconds next_answer() const override { return answers.empty() ? kNever : 0; }
-  uint8_t take_answer(uint32_t) override {
-    const uint8_t byte = answers.front();
-    answers.pop_front();
-    return byte;
+  size_t take_answers(Nanoseconds, uint8_t* data, size_t room, uint32_t) override {
+    const size_t size = std::min(room, answers.size());
+    std::copy_n(answers.begin(), size, data);
+    answers.erase(answers.begin(), answers.begin() + size);
+    return size;
   }
 
   uint32_t baud = 0;

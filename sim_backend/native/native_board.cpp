@@ -51,7 +51,7 @@ struct NativeBoard::Running {
   std::function<void()> pass = {};
 
   std::deque<uint8_t> received = {};
-  std::deque<uint8_t> to_send = {};
+  std::string to_send = {};
   std::array<bool, kPins> pulled_up = {};
   std::vector<Wave> waves = {};
   hw::I2c i2c_outcome = hw::I2c::kDone;
@@ -63,14 +63,26 @@ struct NativeBoard::Running {
   uint32_t bus_baud = 0;
   const uint8_t *bus_next = nullptr, *bus_end = nullptr;
   Nanoseconds bus_time = 0;
+  std::array<uint8_t, 64> heard = {};
+  size_t heard_size = 0, heard_taken = 0;
 
   void move_bus() {
+    if (bus_next == bus_end) return;
+    const Nanoseconds each_ns = byte_ns(bus_baud), left = bus_end - bus_next;
     // A line to real servos takes each packet whole, and times its bytes itself.
-    const Nanoseconds byte_ns = bus_next != bus_end ? 10000000000 / bus_baud : 0;
-    while (bus_next != bus_end) {
-      if (line->latency_us == 0 && bus_time + byte_ns > now) break;
-      line->send(bus_time += byte_ns, *bus_next++, bus_baud);
+    const Nanoseconds count = line->latency_us ? left : std::min(left, (now - bus_time) / each_ns);
+    if (count == 0) return;
+    line->send(bus_time + each_ns, bus_next, count, bus_baud);
+    bus_next += count;
+    bus_time += count * each_ns;
+  }
+
+  int16_t read_bus() {
+    if (heard_taken == heard_size) {
+      heard_size = line->take_answers(now, heard.data(), heard.size(), bus_baud);
+      heard_taken = 0;
     }
+    return heard_taken < heard_size ? heard[heard_taken++] : -1;
   }
 
   void move_serial() {
@@ -82,9 +94,9 @@ struct NativeBoard::Running {
       const uint8_t byte = bench.serial_take(now);
       if (pass && (line || received.size() < hw::kSerialBacklog)) received.push_back(byte);
     }
-    for (int i = 0; i < count && !to_send.empty(); ++i, to_send.pop_front()) {
-      bench.serial_send(to_send.front());
-    }
+    if (to_send.empty()) return;
+    bench.from_board.append(to_send, 0, count);
+    to_send.erase(0, count);
   }
 
   void move_waves() {
@@ -261,9 +273,7 @@ void bus_send(const uint8_t* data, uint16_t size) {
   board->bus_time = board->now;
 }
 bool bus_sending() { return board->bus_next != board->bus_end || board->bus_time > board->now; }
-int16_t bus_read() {
-  return board->line->next_answer() <= board->now ? board->line->take_answer(board->bus_baud) : -1;
-}
+int16_t bus_read() { return board->read_bus(); }
 uint32_t bus_latency_us() { return board->line->latency_us; }
 
 bool restarted_by_watchdog() { return board->after_hang; }

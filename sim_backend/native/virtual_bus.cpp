@@ -1,5 +1,7 @@
 #include "virtual_bus.h"
 
+#include <numeric>
+
 namespace softcrawl_sim {
 namespace {
 
@@ -18,73 +20,73 @@ enum Instruction {
   kBulkWrite = 0x93,
 };
 constexpr int kBroadcast = 254;
-constexpr uint8_t kHeader[] = {0xFF, 0xFF, 0xFD, 0x00};
 constexpr Nanoseconds kGapNs = 100000000;
-constexpr size_t kMaxPacket[] = {143, 1024};
+constexpr size_t kMaxStatus = 256;  // a whole table, with its frame and any stuffing
+
+constexpr auto kCrcTable = [] {
+  std::array<uint16_t, 256> made = {};
+  for (int i = 0; i < 256; ++i) {
+    made[i] = i << 8;
+    for (int bit = 0; bit < 8; ++bit) made[i] = made[i] << 1 ^ (made[i] & 0x8000 ? 0x8005 : 0);
+  }
+  return made;
+}();
 
 // What follows the first `size` bytes of a packet, low byte first.
 int check_value(int protocol, const uint8_t* packet, size_t size) {
-  static const auto table = [] {
-    std::array<uint16_t, 256> made;
-    for (int i = 0; i < 256; ++i) {
-      made[i] = i << 8;
-      for (int bit = 0; bit < 8; ++bit) made[i] = made[i] << 1 ^ (made[i] & 0x8000 ? 0x8005 : 0);
-    }
-    return made;
-  }();
-  uint16_t value = 0;
-  for (size_t i = protocol == 1 ? 2 : 0; i < size; ++i) {
-    value = protocol == 1 ? value + packet[i] : value << 8 ^ table[value >> 8 ^ packet[i]];
-  }
-  return protocol == 1 ? ~value & 0xFF : value;
+  if (protocol == 1) return ~std::accumulate(packet + 2, packet + size, 0) & 0xFF;
+  uint16_t crc = 0;
+  for (size_t i = 0; i < size; ++i) crc = crc << 8 ^ kCrcTable[crc >> 8 ^ packet[i]];
+  return crc;
+}
+
+// In protocol 2.0 a stuffed byte follows such three.
+bool looks_like_header(const uint8_t* three) {
+  return std::equal(kPacketHeader, kPacketHeader + 3, three);
 }
 
 }  // namespace
 
-void VirtualBus::send(Nanoseconds end, uint8_t byte, uint32_t baud) {
-  if (baud != baud_ || end - last_ > kGapNs) heard_[0].clear(), heard_[1].clear();
+void VirtualBus::send(Nanoseconds end, const uint8_t* data, size_t size, uint32_t baud) {
+  if (baud != baud_ || end - last_ > kGapNs) first_.clear(), second_.clear();
   baud_ = baud;
-  last_ = end;
-  answers_.clear();  // whoever talks over an answer loses it
-  taken_ = 0;
-  if (cut) return;
-  take(1, byte);
-  take(2, byte);
-}
-
-uint8_t VirtualBus::take_answer(uint32_t baud) {
-  const uint8_t value = answers_[taken_++].value;
-  return baud == baud_ ? value : value ^ 0x5A;
-}
-
-void VirtualBus::take(int protocol, uint8_t byte) {
-  Data& packet = heard_[protocol - 1];
-  const size_t header = 2 * protocol, start = header + 1 + protocol;
-  const bool third_ff = packet.size() == 2 && byte == 0xFF;
-  if (third_ff) return;
-  if (packet.size() < header && byte != kHeader[packet.size()]) {
-    packet.assign(byte == 0xFF, 0xFF);
-    return;
+  const Nanoseconds each_ns = byte_ns(baud);
+  for (size_t i = 0; i < size; ++i) {
+    last_ = end + i * each_ns;
+    answers_.clear();  // whoever talks over an answer loses it
+    taken_ = 0;
+    if (cut) continue;
+    if (const size_t whole = first_.take(data[i])) take(first_, whole);
+    if (const size_t whole = second_.take(data[i])) take(second_, whole);
   }
-  packet.push_back(byte);
-  if (packet.size() < start) return;
-  const size_t size = start + (protocol == 1 ? packet[3] : packet[5] | packet[6] << 8);
-  if (size < start + 1 + protocol || size > kMaxPacket[protocol - 1]) return packet.clear();
-  if (packet.size() < size) return;
+}
 
-  const size_t end = size - protocol;
-  const int given = protocol == 1 ? packet[end] : packet[end] | packet[end + 1] << 8;
-  const bool intact = given == check_value(protocol, packet.data(), end);
-  if (tracing && intact) packets.emplace_back(last_ / 1e9 - size * 10.0 / baud_, packet);
-  protocol_ = protocol;
+size_t VirtualBus::take_answers(Nanoseconds now, uint8_t* data, size_t room, uint32_t baud) {
+  const uint8_t garble = baud == baud_ ? 0 : 0x5A;
+  const Byte* next = answers_.data() + taken_;
+  room = std::min(room, answers_.size() - taken_);
+  size_t size = 0;
+  for (; size < room && next[size].end <= now; ++size) data[size] = next[size].value ^ garble;
+  taken_ += size;
+  return size;
+}
+
+template <int kProtocol>
+void VirtualBus::take(const InstructionReader<kProtocol>& reader, size_t size) {
+  const uint8_t* packet = reader.packet();
+  const size_t start = reader.kInstructionAt, end = size - kProtocol;
+  const int given = kProtocol == 1 ? packet[end] : packet[end] | packet[end + 1] << 8;
+  const bool intact = given == check_value(kProtocol, packet, end);
+  if (tracing && intact) {
+    packets.emplace_back(last_ / 1e9 - size * 10.0 / baud_, Data(packet, packet + size));
+  }
+  protocol_ = kProtocol;
   parameters_.clear();
   for (size_t i = start + 1; i < end; ++i) {
-    const bool stuffing =
-        protocol == 2 && i >= start + 3 && std::equal(kHeader, kHeader + 3, &packet[i - 3]);
+    const bool stuffing = kProtocol == 2 && i >= start + 3 && looks_like_header(packet + i - 3);
     if (!stuffing) parameters_.push_back(packet[i]);
   }
-  dispatch(packet[header], packet[start], intact);
-  packet.clear();
+  dispatch(packet[reader.kIdAt], packet[start], intact);
 }
 
 void VirtualBus::dispatch(int id, int instruction, bool intact) {
@@ -186,30 +188,27 @@ VirtualServo* VirtualBus::find(int id) {
 void VirtualBus::answer(VirtualServo& servo, int id, Refusal refusal, const Data& data,
                         bool collide) {
   if (servo.loses_one_answer_in > 0 && servo.reads % servo.loses_one_answer_in == 0) return;
-  Data& out = status_;
-  out.assign(kHeader, kHeader + 2 * protocol_);
-  out.push_back(id);
-  const size_t length_at = out.size();
-  out.resize(length_at + protocol_);
-  if (protocol_ == 2) out.push_back(0x55);
-  out.push_back(servo.error_byte(refusal));
+  uint8_t out[kMaxStatus];
+  std::copy_n(kPacketHeader, sizeof(kPacketHeader), out);
+  const size_t length_at = 2 * protocol_ + 1;
+  out[length_at - 1] = id;
+  size_t size = length_at + protocol_;
+  if (protocol_ == 2) out[size++] = 0x55;
+  out[size++] = servo.error_byte(refusal);
   for (const uint8_t byte : data) {
-    out.push_back(byte);
-    if (protocol_ == 2 && std::equal(kHeader, kHeader + 3, out.end() - 3)) out.push_back(0xFD);
+    out[size++] = byte;
+    if (protocol_ == 2 && looks_like_header(out + size - 3)) out[size++] = 0xFD;
   }
-  const int length = out.size() - length_at;
-  for (int i = 0; i < protocol_; ++i) out[length_at + i] = length >> 8 * i;
-  const int check = check_value(protocol_, out.data(), out.size());
-  for (int i = 0; i < protocol_; ++i) out.push_back(check >> 8 * i);
+  for (int i = 0; i < protocol_; ++i) out[length_at + i] = (size - length_at) >> 8 * i;
+  const int check = check_value(protocol_, out, size);
+  for (int i = 0; i < protocol_; ++i) out[size++] = check >> 8 * i;
 
   // Two servos with one id pull the same wire.
-  const size_t shared = collide ? std::min(answers_.size(), out.size()) : 0;
+  const size_t shared = collide ? std::min(answers_.size(), size) : 0;
   for (size_t i = 0; i < shared; ++i) answers_[i].value &= out[i];
-  const Nanoseconds byte_ns = 10000000000 / baud_;
+  const Nanoseconds each_ns = byte_ns(baud_);
   Nanoseconds end = (answers_.empty() ? last_ : answers_.back().end) + servo.return_delay();
-  for (size_t i = shared; i < out.size(); ++i) {
-    answers_.push_back({end += byte_ns, out[i]});
-  }
+  for (size_t i = shared; i < size; ++i) answers_.push_back({end += each_ns, out[i]});
 }
 
 }  // namespace softcrawl_sim

@@ -5,17 +5,18 @@
 #include <string>
 #include <tuple>
 
+#include "instruction_reader.h"
 #include "virtual_servo.h"
 
 namespace softcrawl_sim {
 
 class VirtualBus final : public ServoLine {
  public:
-  void send(Nanoseconds end, uint8_t byte, uint32_t baud) override;
+  void send(Nanoseconds end, const uint8_t* data, size_t size, uint32_t baud) override;
   Nanoseconds next_answer() const override {
     return taken_ == answers_.size() ? kNever : answers_[taken_].end;
   }
-  uint8_t take_answer(uint32_t baud) override;
+  size_t take_answers(Nanoseconds now, uint8_t* data, size_t room, uint32_t baud) override;
 
   std::vector<std::shared_ptr<VirtualServo>> servos;
   bool cut = false;
@@ -32,7 +33,8 @@ class VirtualBus final : public ServoLine {
     uint8_t value;
   };
 
-  void take(int protocol, uint8_t byte);
+  template <int kProtocol>
+  void take(const InstructionReader<kProtocol>& reader, size_t size);
   void dispatch(int id, int instruction, bool intact);
   void share_out(int instruction);
   Refusal obey(VirtualServo& servo, int instruction, Data* data);
@@ -42,11 +44,12 @@ class VirtualBus final : public ServoLine {
     return protocol_ == 1 ? parameters_[at] : parameters_[at] | parameters_[at + 1] << 8;
   }
 
-  Data heard_[2];  // as each protocol frames it
+  InstructionReader<1> first_;
+  InstructionReader<2> second_;
   Nanoseconds last_ = 0;
   uint32_t baud_ = 0;
   int protocol_ = 1;  // of the packet in hand
-  Data parameters_, data_, status_;
+  Data parameters_, data_;
   std::vector<Byte> answers_;
   size_t taken_ = 0;
 };

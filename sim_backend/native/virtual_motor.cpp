@@ -14,44 +14,31 @@ constexpr double kStrain = 0.7;
 constexpr int kStrainMs = 1000;
 constexpr uint8_t kVoltage = 0x01, kHeat = 0x04, kOverload = 0x20;
 
-double from_sign_bit(int value) { return value & 0x400 ? -(value & 0x3FF) : value; }
-
 }  // namespace
 
-// In a mode that holds a speed or a position: the speed that it wants, in degrees a second.
-double VirtualServo::order() const {
-  const bool second = protocol() == 2;
-  const double per_unit = 6 * (second ? 0.229 : spec_->ax ? 0.111 : 0.114);
-  if (second && table_[98] == 0xFF) return 0;
-  if (mode() == Mode::kSpeed) {
-    return per_unit * (second ? get(104, 4, true) : from_sign_bit(get(32, 2)));
-  }
-  const int units = second ? get(112, 4) : get(32, 2) & 0x3FF;
-  const double top = units == 0 ? 1e4 : units * per_unit;
-  const double left = (second ? get(116, 4, true) : get(30, 2, true)) + 0.5 * !spec_->ax - ticks();
-  return std::abs(left) < 0.4 ? 0 : std::clamp(left * deg_per_tick() / kApproachS, -top, top);
+// In a mode that holds a speed or a position.
+inline double VirtualServo::wanted_deg_per_s() const {
+  if (orders_.mode == Mode::kSpeed) return orders_.goal;
+  const double left_ticks = orders_.goal - ticks(), top = orders_.top_deg_per_s;
+  if (std::abs(left_ticks) < 0.4) return 0;
+  return std::clamp(left_ticks * deg_per_tick() * (1 / kApproachS), -top, top);
 }
 
-double VirtualServo::duty(double pull) const {
-  const bool second = protocol() == 2;
-  const double limit = second ? std::abs(get(100, 2, true)) / 885.0 : get(34, 2) / 1023.0;
+inline double VirtualServo::duty(double pull) const {
   const double no_load = 6 * spec_->no_load_rpm * speed_ratio;
-  double wanted;
-  if (mode() == Mode::kPower) {
-    wanted = second ? get(100, 2, true) / 885.0 : from_sign_bit(get(32, 2)) / 1023;
-  } else if (mode() == Mode::kTorque) {
-    const double milliamps = second ? get(102, 2, true) * 3.36 : from_sign_bit(get(71, 2)) * 4.5;
-    wanted = (milliamps / 4100 + deg_per_s / no_load) * 12 / supply_v;
-  } else {
-    const double speed = order();
-    const double friction = speed == 0 ? 0 : std::copysign(kFriction, speed);
-    wanted = jammed && speed != 0 ? speed : (speed / no_load + friction - pull) * 12 / supply_v;
+  double wanted = orders_.goal;
+  if (orders_.mode == Mode::kTorque) {
+    wanted = (orders_.goal + deg_per_s / no_load) * (12 / supply_v);
+  } else if (orders_.mode != Mode::kPower) {
+    const double speed = wanted_deg_per_s();
+    const double moving = speed == 0 ? 0 : speed / no_load + std::copysign(kFriction, speed);
+    wanted = jammed && speed != 0 ? speed : (moving - pull) * (12 / supply_v);
   }
-  return std::clamp(wanted, -limit, limit);
+  return std::clamp(wanted, -orders_.limit, orders_.limit);
 }
 
 void VirtualServo::step() {
-  const bool driven = powered && table_[torque_address()] != 0;
+  const bool driven = powered && orders_.torque_on;
   const double pull = torque_nm / spec_->stall_nm;
   duty_ = driven ? duty(pull) : 0;
   const double drive = duty_ * supply_v * (1.0 / 12), push = drive + pull;
@@ -60,7 +47,7 @@ void VirtualServo::step() {
       std::abs(push) > friction && !jammed ? push - std::copysign(friction, push) : 0;
   load_ = duty_ != 0 ? drive - share : 0;
 
-  const double rate = driven && mode() != Mode::kPower ? kStepS / kHeldLagS : kStepS / kLagS;
+  const double rate = driven && orders_.mode != Mode::kPower ? kStepS / kHeldLagS : kStepS / kLagS;
   deg_per_s += (share * 6 * spec_->no_load_rpm * speed_ratio - deg_per_s) * rate;
   if (jammed || std::abs(deg_per_s) < 1e-6) deg_per_s = 0;
   angle_deg += deg_per_s * kStepS;
@@ -68,22 +55,20 @@ void VirtualServo::step() {
   if (powered) protect();
 }
 
-void VirtualServo::protect() {
+inline void VirtualServo::protect() {
   const bool second = protocol() == 2;
   ++uptime_ms_ &= 0x7FFF;
   deaf_ms_ -= deaf_ms_ > 0;
   strained_ms_ = std::abs(load_) > kStrain ? strained_ms_ + 1 : 0;
-  const double dv = supply_v * 10;
-  const bool bad_supply = dv < table_[second ? 34 : 12] || dv > table_[second ? 32 : 13];
+  const bool bad_supply = supply_v < orders_.low_v || supply_v > orders_.high_v;
   const uint8_t now =
-      (bad_supply ? kVoltage : 0) | (temperature_c >= table_[second ? 31 : 11] + 1 ? kHeat : 0) |
+      (bad_supply ? kVoltage : 0) | (temperature_c >= orders_.hot_c ? kHeat : 0) |
       (std::exchange(overloaded, false) || strained_ms_ > kStrainMs ? kOverload : 0);
   errors_ = now | (second ? errors_ : errors_ & kOverload);
-  if (errors_ & table_[second ? 63 : 18]) second ? set(64, 1, 0) : set(34, 2, 0);
+  if (errors_ & orders_.shutdown_errors) second ? set(64, 1, 0) : set(34, 2, 0);
 
-  const int watchdog = second ? table_[98] : 0;
-  unheard_ms_ = watchdog != 0 && watchdog != 0xFF && table_[64] != 0 ? unheard_ms_ + 1 : 0;
-  if (unheard_ms_ > 20 * watchdog) table_[98] = 0xFF;
+  unheard_ms_ = orders_.watchdog_ms != 0 ? unheard_ms_ + 1 : 0;
+  if (unheard_ms_ > orders_.watchdog_ms) set(98, 1, 0xFF);
 }
 
 }  // namespace softcrawl_sim

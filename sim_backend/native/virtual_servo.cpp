@@ -7,10 +7,15 @@ namespace {
 constexpr int kBootMs = 300;
 constexpr int kEepromMs = 10;
 
+// As std::lround, which is a call into the C library.
+int32_t nearest(double value) { return value + std::copysign(0.5, value); }
+
 int sign_and_size(double value) {
-  const int size = std::min(std::lround(std::abs(value)), 1023L);
+  const int size = nearest(std::min(std::abs(value), 1023.0));
   return value < 0 ? size | 0x400 : size;
 }
+
+double from_sign_bit(int value) { return value & 0x400 ? -(value & 0x3FF) : value; }
 
 }  // namespace
 
@@ -29,6 +34,11 @@ int32_t VirtualServo::get(int address, int size, bool is_signed) const {
 }
 
 void VirtualServo::set(int address, int size, int32_t value) {
+  put(address, size, value);
+  take_orders();
+}
+
+void VirtualServo::put(int address, int size, int32_t value) {
   for (int i = 0; i < size; ++i) table_.at(address + i) = value >> 8 * i;
 }
 
@@ -38,37 +48,26 @@ void VirtualServo::factory_reset(bool keep_id, bool keep_baud) {
     if ((keep_id && reg.address == id_address) || (keep_baud && reg.address == id_address + 1)) {
       continue;
     }
-    set(reg.address, reg.size, reg.initial);
+    put(reg.address, reg.size, reg.initial);
   }
   power_on();
 }
 
 void VirtualServo::power_on() {
   for (const Register& reg : spec_->registers) {
-    if (reg.address >= spec_->ram_start) set(reg.address, reg.size, reg.initial);
+    if (reg.address >= spec_->ram_start) put(reg.address, reg.size, reg.initial);
   }
   powered = true;
   deaf_ms_ = kBootMs;
   uptime_ms_ = strained_ms_ = errors_ = 0;
   held_.clear();
   clear_turns();
-  if (protocol() == 1) set(34, 2, get(14, 2));
-  protocol() == 1 ? set(30, 2, std::lround(ticks())) : set(116, 4, std::lround(ticks()));
+  if (protocol() == 1) put(34, 2, get(14, 2));
+  take_orders();
+  protocol() == 1 ? set(30, 2, nearest(ticks())) : set(116, 4, nearest(ticks()));
 }
 
 void VirtualServo::clear_turns() { zero_deg_ = 360 * std::floor(angle_deg / 360); }
-
-double VirtualServo::baud() const {
-  constexpr double kSecond[] = {9600, 57600, 115200, 1e6, 2e6, 3e6, 4e6, 4.5e6};
-  constexpr double kFast[] = {2.25e6, 2.5e6, 3e6};
-  if (protocol() == 2) return kSecond[table_[8] % 8];
-  return !spec_->ax && table_[4] >= 250 ? kFast[(table_[4] - 250) % 3] : 2e6 / (table_[4] + 1);
-}
-
-bool VirtualServo::hears(int spoken, uint32_t spoken_baud) const {
-  return powered && plugged && deaf_ms_ == 0 && spoken == protocol() &&
-         std::abs(spoken_baud / baud() - 1) < 0.03;
-}
 
 uint8_t VirtualServo::error_byte(Refusal refusal) const {
   constexpr uint8_t kBits[] = {0, 0x08, 0x08, 0x02, 0x08, 0x40, 0x10};
@@ -89,11 +88,45 @@ VirtualServo::Mode VirtualServo::mode() const {
   return !spec_->ax && limits == 0x0FFF0FFF ? Mode::kMultiTurn : Mode::kJoint;
 }
 
-double VirtualServo::ticks() const {
-  const double deg = angle_deg - zero_deg_;
-  if (protocol() == 2) return deg / deg_per_tick() + get(20, 4, true);
-  if (mode() == Mode::kMultiTurn) return deg / deg_per_tick() / table_[22] + get(20, 2, true);
-  return (deg - 360 * std::floor(deg / 360)) / deg_per_tick();
+void VirtualServo::take_orders() {
+  const bool second = protocol() == 2;
+  Orders& o = orders_;
+  o.mode = mode();
+  o.torque_on = table_[second ? 64 : 24] != 0;
+  o.limit = second ? std::abs(get(100, 2, true)) / 885.0 : get(34, 2) / 1023.0;
+
+  const double deg_per_s_per_unit = 6 * (second ? 0.229 : spec_->ax ? 0.111 : 0.114);
+  const bool starved = second && table_[98] == 0xFF;  // its bus watchdog has tripped
+  if (o.mode == Mode::kPower) {
+    o.goal = second ? get(100, 2, true) / 885.0 : from_sign_bit(get(32, 2)) / 1023;
+  } else if (o.mode == Mode::kTorque) {
+    o.goal = (second ? get(102, 2, true) * 3.36 : from_sign_bit(get(71, 2)) * 4.5) / 4100;
+  } else if (o.mode == Mode::kSpeed) {
+    const double units = second ? get(104, 4, true) : from_sign_bit(get(32, 2));
+    o.goal = starved ? 0 : units * deg_per_s_per_unit;
+  } else {
+    const int units = second ? get(112, 4) : get(32, 2) & 0x3FF;
+    o.top_deg_per_s = starved ? 0 : units == 0 ? 1e4 : units * deg_per_s_per_unit;
+    o.goal = (second ? get(116, 4, true) : get(30, 2, true)) + 0.5 * !spec_->ax;
+  }
+
+  const bool divided = !second && o.mode == Mode::kMultiTurn;
+  o.wraps = !second && !divided;
+  o.ticks_per_deg = 1 / deg_per_tick() / (divided ? table_[22] : 1);
+  o.offset_ticks = o.wraps ? 0 : get(20, second ? 4 : 2, true);
+
+  o.low_v = table_[second ? 34 : 12] / 10.0;
+  o.high_v = table_[second ? 32 : 13] / 10.0;
+  o.hot_c = table_[second ? 31 : 11] + 1;
+  o.shutdown_errors = table_[second ? 63 : 18];
+  o.watchdog_ms = second && !starved && o.torque_on ? 20 * table_[98] : 0;
+
+  constexpr double kSecond[] = {9600, 57600, 115200, 1e6, 2e6, 3e6, 4e6, 4.5e6};
+  constexpr double kFast[] = {2.25e6, 2.5e6, 3e6};
+  const bool fast = !spec_->ax && table_[4] >= 250;
+  o.baud = second ? kSecond[table_[8] % 8]
+           : fast ? kFast[(table_[4] - 250) % 3]
+                  : 2e6 / (table_[4] + 1);
 }
 
 void VirtualServo::refresh() {
@@ -102,13 +135,13 @@ void VirtualServo::refresh() {
   const bool moving = std::abs(deg_per_s) > 1;
   if (protocol() == 2) {
     table_[70] = errors_;
-    set(120, 2, uptime_ms_ % 32768);
+    put(120, 2, uptime_ms_ % 32768);
     table_[122] = moving;
-    set(124, 2, std::lround(duty_ * 885));
-    set(126, 2, std::lround(load * 4100 / 3.36));
-    set(128, 4, std::lround(deg_per_s / 6 / 0.229));
-    set(132, 4, position);
-    set(144, 2, std::lround(supply_v * 10));
+    put(124, 2, nearest(duty_ * 885));
+    put(126, 2, nearest(load * 4100 / 3.36));
+    put(128, 4, nearest(deg_per_s / 6 / 0.229));
+    put(132, 4, position);
+    put(144, 2, nearest(supply_v * 10));
     table_[146] = std::min(temperature_c, 255.0);
     return;
   }
@@ -117,15 +150,16 @@ void VirtualServo::refresh() {
     position = gap_reading >= 0 ? gap_reading : guess < 1024 ? guess : guess % 2 * 1023;
   }
   const double rpm_per_unit = spec_->ax ? 0.111 : 0.114;
-  set(36, 2, position);
-  set(38, 2, sign_and_size(mode() == Mode::kPower ? duty_ * 1023 : deg_per_s / 6 / rpm_per_unit));
-  set(40, 2, sign_and_size(load * 1023));
-  table_[42] = std::lround(supply_v * 10);
+  put(36, 2, position);
+  put(38, 2,
+      sign_and_size(orders_.mode == Mode::kPower ? duty_ * 1023 : deg_per_s / 6 / rpm_per_unit));
+  put(40, 2, sign_and_size(load * 1023));
+  table_[42] = nearest(supply_v * 10);
   table_[43] = std::min(temperature_c, 255.0);
   table_[46] = moving;
   if (spec_->ax) return;
-  set(50, 2, uptime_ms_ % 32768);
-  set(68, 2, 2048 + std::lround(load * 4100 / 4.5));
+  put(50, 2, uptime_ms_ % 32768);
+  put(68, 2, 2048 + nearest(load * 4100 / 4.5));
 }
 
 VirtualServo::Refusal VirtualServo::read(int address, int count, std::vector<uint8_t>* data) {
@@ -174,6 +208,7 @@ VirtualServo::Refusal VirtualServo::write(int address, const uint8_t* data, int 
   if (count == 0) return Refusal::kLength;
   std::copy_n(data, count, table_.begin() + address);
   for (int i = 0; i < registers; ++i) after_write(*written[i]);
+  take_orders();
   return Refusal::kNone;
 }
 
@@ -190,10 +225,10 @@ void VirtualServo::after_write(const Register& reg) {
   const bool switched_on = reg.address == 64 && table_[64] == 1;
   if ((reg.address == 11 || switched_on) && mode() == Mode::kJoint) clear_turns();
   if (reg.address != 11) return;
-  set(100, 2, get(36, 2));
-  set(102, 2, get(38, 2));
-  set(108, 4, 0);
-  set(112, 4, 0);
+  put(100, 2, get(36, 2));
+  put(102, 2, get(38, 2));
+  put(108, 4, 0);
+  put(112, 4, 0);
 }
 
 void VirtualServo::hold_write(int address, const uint8_t* data, int count) {

@@ -32,8 +32,11 @@ class VirtualServo {
   int protocol() const { return spec_->protocol; }
   bool is_ax() const { return spec_->ax; }
   int id() const { return table_[protocol() == 1 ? 3 : 7]; }
-  double baud() const;
-  bool hears(int protocol, uint32_t baud) const;
+  double baud() const { return orders_.baud; }
+  bool hears(int spoken, uint32_t spoken_baud) const {
+    return powered && plugged && deaf_ms_ == 0 && spoken == protocol() &&
+           std::abs(spoken_baud - baud()) < 0.03 * baud();
+  }
   int return_level() const { return table_[protocol() == 1 ? 16 : 68]; }
   Nanoseconds return_delay() const { return 2000 * table_[protocol() == 1 ? 5 : 9]; }
   uint8_t error_byte(Refusal refusal) const;
@@ -68,11 +71,31 @@ class VirtualServo {
  private:
   enum class Mode { kJoint, kMultiTurn, kPower, kSpeed, kTorque };
 
+  // The table in the motor's terms. It is worked out after each write, to spare each step that.
+  struct Orders {
+    Mode mode;
+    bool torque_on;
+    double limit;  // of the duty
+    double goal;   // a duty, a share of the stall current, degrees a second, or ticks
+    double top_deg_per_s;
+    double ticks_per_deg, offset_ticks;
+    bool wraps;  // the position, with each turn
+    double low_v, high_v, hot_c;
+    uint8_t shutdown_errors;
+    int watchdog_ms;  // 0 for none
+    double baud;
+  };
+
+  void put(int address, int size, int32_t value);
+  void take_orders();
   Mode mode() const;
-  int torque_address() const { return protocol() == 1 ? 24 : 64; }
   double deg_per_tick() const { return spec_->ax ? 300.0 / 1023 : 360.0 / 4096; }
-  double ticks() const;
-  double order() const;
+  double ticks() const {
+    const double deg = angle_deg - zero_deg_;
+    const double turns = orders_.wraps ? std::floor(deg / 360) : 0;
+    return (deg - 360 * turns) * orders_.ticks_per_deg + orders_.offset_ticks;
+  }
+  double wanted_deg_per_s() const;
   double duty(double pull) const;
   void protect();
   void refresh();
@@ -82,6 +105,7 @@ class VirtualServo {
 
   const ServoSpec* spec_;
   std::array<uint8_t, 256> table_ = {};
+  Orders orders_ = {};
   uint32_t random_;
   double zero_deg_ = 0;  // where its count of turns began
   double load_ = 0;      // the motor's torque, as a share of stall

@@ -37,13 +37,13 @@ void bind_lines(nb::module_& m) {
       .def(nb::init<>())
       .def("send",
            [](VirtualBus& bus, Nanoseconds at, nb::bytes data, uint32_t baud) {
-             for (size_t i = 0; baud > 0 && i < data.size(); ++i)
-               bus.send(at, data.c_str()[i], baud);
+             if (baud > 0)
+               bus.send(at, static_cast<const uint8_t*>(data.data()), data.size(), baud);
            })
       .def("take_answers",
            [](VirtualBus& bus, uint32_t baud) {
              std::string data;
-             while (bus.next_answer() != kNever) data.push_back(bus.take_answer(baud));
+             for (uint8_t byte; bus.take_answers(kNever, &byte, 1, baud);) data.push_back(byte);
              return nb::bytes(data.data(), data.size());
            })
       .FIELD(servos)

@@ -37,12 +37,13 @@ void WormPlant::step(Nanoseconds now) {
 }
 
 void WormPlant::pull() {
+  const double strokes_per_deg = 1 / stroke_deg;
   for (WormCable& cable : cables) {
-    cable.wound = cable.sense * (cable.servo->angle_deg - cable.slack_deg) / stroke_deg;
+    cable.wound = cable.sense * (cable.servo->angle_deg - cable.slack_deg) * strokes_per_deg;
     cable.most_wound = std::max(cable.most_wound, cable.wound);
     cable.least_wound = std::min(cable.least_wound, cable.wound);
     const double taut = cable.cut ? 0 : std::max(cable.wound, 0.0);
-    const double tension_n = preload_n * std::min(taut / kTakeUp, 1.0) +
+    const double tension_n = preload_n * std::min(taut * (1 / kTakeUp), 1.0) +
                              stroke_n * (taut + kEndStopStiffness * std::max(taut - kEndStop, 0.0));
     cable.servo->torque_nm = -cable.sense * tension_n * spool_m;
     const double free_m = stroke_m * taut;

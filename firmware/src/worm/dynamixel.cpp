@@ -87,27 +87,32 @@ void StatusReader::expect(uint8_t protocol, uint8_t id, uint8_t data_size) {
 
 StatusReader::Got StatusReader::take(uint8_t byte) {
   bytes_[size_++] = byte;
-  // Noise before the header is dropped a byte at a time, since the header may begin inside it.
-  while (size_ > 0 && size_ < data_start() && !starts_well()) memmove(bytes_, bytes_ + 1, --size_);
-  if (size_ < data_start() || size_ < (protocol_ == 1 ? 4 + bytes_[3] : 7 + bytes_[5])) {
+  if (size_ < data_start()) {
+    if (!fits(size_ - 1)) drop_noise();
     return Got::kNothing;
   }
+  if (size_ < (protocol_ == 1 ? 4 + bytes_[3] : 7 + bytes_[5])) return Got::kNothing;
   const Got got = judge();
   size_ = 0;
   return got;
 }
 
-// As far as it has come.
-bool StatusReader::starts_well() const {
-  const uint8_t header = 2 * protocol_;
-  for (uint8_t i = 0; i < size_; ++i) {
-    const uint8_t byte = bytes_[i];
-    if (i < header && byte != kHeader2[i]) return false;
-    if (i == header && byte != id_) return false;
-    if (i == header + 1 && (byte < 2 * protocol_ || byte > sizeof(bytes_) - 7)) return false;
-    if (protocol_ == 2 && ((i == 6 && byte != 0) || (i == 7 && byte != kStatus2))) return false;
+// Whether that byte can stand there, before the data of the answer that is awaited.
+bool StatusReader::fits(uint8_t at) const {
+  const uint8_t header = 2 * protocol_, byte = bytes_[at];
+  if (at < header) return byte == kHeader2[at];
+  if (at == header) return byte == id_;
+  if (at == header + 1) return byte >= 2 * protocol_ && byte <= sizeof(bytes_) - 7;
+  return byte == (at == 6 ? 0 : kStatus2);
+}
+
+// A byte at a time, since the header may begin inside it.
+void StatusReader::drop_noise() {
+  for (uint8_t at = 0; at < size_;) {
+    if (fits(at++)) continue;
+    memmove(bytes_, bytes_ + 1, --size_);
+    at = 0;
   }
-  return true;
 }
 
 StatusReader::Got StatusReader::judge() {

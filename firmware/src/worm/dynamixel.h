@@ -50,7 +50,8 @@ class StatusReader {
 
  private:
   uint8_t data_start() const { return protocol_ == 1 ? 5 : 9; }
-  bool starts_well() const;
+  bool fits(uint8_t at) const;
+  void drop_noise();
   Got judge();
 
   uint8_t bytes_[11 + kMaxData + kMaxData / 3 + 1] = {};  // with all the stuffing that there can be

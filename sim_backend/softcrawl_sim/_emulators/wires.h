@@ -1,6 +1,7 @@
 // What a board's pins are connected to. The native core and the emulated chip both see only this.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace softcrawl_sim {
@@ -14,13 +15,18 @@ constexpr int kEepromBytes = 1024;
 
 constexpr Nanoseconds kNever = INT64_MAX;
 
+// With its start and stop bits.
+constexpr Nanoseconds byte_ns(uint32_t baud) { return 10000000000 / baud; }
+
 // The Dynamixel bus. A byte's time is that of its stop bit's end.
 class ServoLine {
  public:
   virtual ~ServoLine() = default;
-  virtual void send(Nanoseconds end, uint8_t byte, uint32_t baud) = 0;
+  // The first byte ends at `end`, and the others follow with no gap.
+  virtual void send(Nanoseconds end, const uint8_t* data, size_t size, uint32_t baud) = 0;
   virtual Nanoseconds next_answer() const = 0;
-  virtual uint8_t take_answer(uint32_t baud) = 0;
+  // Those that have ended by `now`. Returns how many.
+  virtual size_t take_answers(Nanoseconds now, uint8_t* data, size_t room, uint32_t baud) = 0;
 
   uint32_t latency_us = 0;
 };

@@ -39,7 +39,7 @@ class Usart {
   void run_until(Nanoseconds now) {
     while (shift_end_ <= now) {
       const Nanoseconds end = std::exchange(shift_end_, kNever);
-      if (!spoilt_) line_->send(end, shifting_, baud());
+      if (!spoilt_) line_->send(end, &shifting_, 1, baud());
       if (status_ & kRoom) {
         status_ |= kAllSent;
       } else {
@@ -47,7 +47,8 @@ class Usart {
       }
     }
     for (Nanoseconds end; (end = line_->next_answer()) <= now;) {
-      const uint8_t byte = line_->take_answer(baud());
+      uint8_t byte;
+      line_->take_answers(end, &byte, 1, baud());
       if ((control_ & 0x2004) != 0x2004 || hears_from_ > end - byte_ns()) continue;
       if (!(status_ & kReceived)) received_ = byte;
       status_ |= status_ & kReceived ? kOverrun : kReceived;
