@@ -20,8 +20,9 @@ class WormWorld(World):
 
     def pose(self) -> Pose:
         """The body's middle."""
-        shape = self.shape()
-        return shape[len(shape) // 2]
+        spine = self.plant.spine()
+        x_m, y_m, rad = spine[len(spine) // 2]
+        return Pose(x_m, y_m, math.degrees(rad))
 
     def shape(self) -> list[Pose]:
         """The ends and middle of each segment, from the head's tip to the tail's."""

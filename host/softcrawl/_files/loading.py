@@ -29,7 +29,6 @@ KINDS: dict[str, type[RobotFile]] = {
 
 _MAX_PROBLEMS_SHOWN = 8
 _PRESETS = Path(__file__).parent / "presets"
-_lower_keys = lower_keys
 
 
 @dataclass(frozen=True)

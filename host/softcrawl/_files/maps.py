@@ -17,7 +17,7 @@ from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.sections import Table
 from softcrawl._files.text import read_text
 from softcrawl._files.toml import lower_keys, parse_toml
-from softcrawl._pose import Point as Point
+from softcrawl._pose import Point
 
 FORMAT = 1
 MAX_REACH_M = 100.0

@@ -13,13 +13,14 @@ from softcrawl._errors import InputError, LinkError, shown
 from softcrawl._files.editing import check_saveable, edited_text, save_robot_file
 from softcrawl._files.gaits import MAX_SLOTS
 from softcrawl._files.loading import Loaded, load_robot
-from softcrawl._files.maps import Map, Point
+from softcrawl._files.maps import Map
 from softcrawl._panel.gaits import CrawlerView, RigView
 from softcrawl._panel.view import Json, View
 from softcrawl._panel.vine import VineView
 from softcrawl._panel.worm import WormView
 from softcrawl._pilot import Pilot
 from softcrawl._planning.planner import Plan, plan_route
+from softcrawl._pose import Point
 
 CONNECTING = "connecting"
 # The verbs that get a button, on a robot that has them, and what the page asks first.

@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from softcrawl._planning.planner import Start
 from softcrawl._pose import Pose
-from softcrawl._report.digest import _REPORTS
+from softcrawl._report.digest import REPORTS
 from softcrawl._report.film import Scene
 
 Json = dict[str, Any]
@@ -38,7 +38,7 @@ class View(ABC):
 
     def __init__(self, robot: Any) -> None:
         self.robot = robot
-        self.report = _REPORTS[self.file.robot](self.file)
+        self.report = REPORTS[self.file.robot](self.file)
         self.add(robot._state)
 
     @property

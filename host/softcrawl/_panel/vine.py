@@ -5,7 +5,7 @@ from operator import attrgetter
 from softcrawl._panel.view import Knob, Plot, View
 from softcrawl._planning.planner import Start
 from softcrawl._pose import Pose
-from softcrawl._report.vine import _OUTPUTS
+from softcrawl._report.vine import OUTPUTS
 from softcrawl._robots.vine_state import VineState
 
 
@@ -15,10 +15,10 @@ class VineView(View):
             return state.pressure_kpa, self.file.pressure.low_kpa, self.file.pressure.high_kpa
 
         has_vent = self.file.valves.vent.pin is not None
-        keys = [key for key in _OUTPUTS if has_vent or key != "vent_valve"]
+        keys = [key for key in OUTPUTS if has_vent or key != "vent_valve"]
         return [
             Plot("Pressure and its band, kPa gauge", {"body": pressure}),
-            Plot("Valves and winch", {_OUTPUTS[key]: attrgetter(key) for key in keys}, lanes=True),
+            Plot("Valves and winch", {OUTPUTS[key]: attrgetter(key) for key in keys}, lanes=True),
         ]
 
     def start(self, pose: Pose) -> Start:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from softcrawl._panel.view import Knob, Plot, View, by_name
-from softcrawl._pose import Pose, seen_from
-from softcrawl._report.film import Point, Scene, beside
+from softcrawl._pose import Point, Pose, beside, seen_from
+from softcrawl._report.film import Scene
 from softcrawl._robots.worm_state import WormState
 
 

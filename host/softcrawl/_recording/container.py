@@ -17,7 +17,7 @@ from mcap.data_stream import RecordBuilder
 from mcap.opcode import Opcode
 from mcap.writer import MCAP0_MAGIC
 
-Message = tuple[int, int, bytes]  # its channel, its time in nanoseconds, and its data
+Entry = tuple[int, int, bytes]  # a message: its channel, its time in nanoseconds, and its data
 
 _MESSAGE = struct.Struct("<BQHIQQ")
 _MESSAGE_FIELDS_BYTES = _MESSAGE.size - 9  # without the opcode and the length
@@ -30,7 +30,7 @@ class Packed(NamedTuple):
     counts: Counter[int]  # of messages, by channel
 
 
-def pack(messages: Sequence[Message]) -> Packed:
+def pack(messages: Sequence[Entry]) -> Packed:
     head, opcode = _MESSAGE.pack, int(Opcode.MESSAGE)
     raw = b"".join(
         [
@@ -38,7 +38,7 @@ def pack(messages: Sequence[Message]) -> Packed:
             for channel, ns, data in messages
         ]
     )
-    times_ns = [message[1] for message in messages]
+    channels, times_ns, _ = zip(*messages, strict=True)
     chunk = records.Chunk(
         compression="zstd",
         data=zstandard.compress(raw, 1),
@@ -47,7 +47,7 @@ def pack(messages: Sequence[Message]) -> Packed:
         uncompressed_crc=zlib.crc32(raw),
         uncompressed_size=len(raw),
     )
-    return Packed(chunk, Counter([message[0] for message in messages]))
+    return Packed(chunk, Counter(channels))
 
 
 class Container:

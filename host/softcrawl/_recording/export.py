@@ -16,15 +16,15 @@ def export_csv(recording: Recording, out: Path) -> int:
         table = csv.writer(file)
         for topic, fields in recording.messages():
             if topic == "state":
-                fields = dict(_flattened(fields))
+                fields = dict(flattened(fields))
                 if rows == 0:
-                    table.writerow(map(_cell, fields))
-                table.writerow(map(_cell, fields.values()))
+                    table.writerow(map(csv_cell, fields))
+                table.writerow(map(csv_cell, fields.values()))
                 rows += 1
     return rows
 
 
-def _flattened(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def flattened(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in fields.items():
         if isinstance(value, dict):
             yield from ((f"{name}.{key}", each) for key, each in value.items())
@@ -32,7 +32,7 @@ def _flattened(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return "'" + value  # or a spreadsheet would run it as a formula
     return int(value) if isinstance(value, bool) else value

@@ -12,16 +12,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from mcap.records import Attachment, Metadata
 from pydantic import TypeAdapter
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 
 from softcrawl._errors import InputError
 from softcrawl._files.loading import Loaded
 from softcrawl._outputs import cannot_write, check_writable
 from softcrawl._protocol.messages import HEALTH, PROTOCOL_VERSION
 from softcrawl._recording import FORMAT, METADATA_NAME
-from softcrawl._recording.container import Container, Message, Packed, pack
+from softcrawl._recording.container import Container, Entry, Packed, pack
 from softcrawl._version import __version__
 
 log = logging.getLogger("softcrawl")
@@ -47,6 +48,7 @@ _TOPICS = {
 }
 _CHANNELS = {topic: id for id, topic in enumerate([*_TOPICS, "state"], 1)}
 _STATE = _CHANNELS["state"]
+_to_json = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
 
 
 class Recorder:
@@ -65,7 +67,7 @@ class Recorder:
         self._overwrite = overwrite
         self._conditions = conditions
         self._lock = threading.Lock()  # never held while the disk is written
-        self._batch: list[Message] = []
+        self._batch: list[Entry] = []
         self._waiting: queue.SimpleQueue[Packed | None] = queue.SimpleQueue()
         self._samples = 0
         self._gap: Counter[int] = Counter()  # what was dropped since the last chunk that was kept
@@ -85,8 +87,8 @@ class Recorder:
                 for key, text in self._conditions.items()
             },
         }
-        schemas = {topic: to_json(_schema(fields)) for topic, fields in _TOPICS.items()}
-        schemas["state"] = to_json(_plain(TypeAdapter(state_type).json_schema()))
+        schemas = {topic: _to_json(_schema(fields)) for topic, fields in _TOPICS.items()}
+        schemas["state"] = _to_json(_plain(TypeAdapter(state_type).json_schema()))
         attachment = Attachment(0, 0, "robot.toml", "application/toml", loaded.text.encode())
         try:
             self._container = Container(self._path.open("wb" if self._overwrite else "xb", 0))
@@ -103,10 +105,10 @@ class Recorder:
         self._thread.start()
 
     def write(self, topic: str, time_s: float, fields: Mapping[str, Any]) -> None:
-        message = _CHANNELS[topic], int(time_s * 1e9 + 0.5), to_json(fields)
-        with self._lock:
-            self._batch.append(message)
-            if len(self._batch) >= _CHUNK_MESSAGES:
+        """Any thread may call it."""
+        self._batch.append((_CHANNELS[topic], int(time_s * 1e9 + 0.5), _to_json(fields)))
+        if len(self._batch) >= _CHUNK_MESSAGES:
+            with self._lock:
                 self._seal()
 
     def close(self) -> None:
@@ -116,9 +118,11 @@ class Recorder:
             self._seal(last=True)
             self._closed = True
             self._waiting.put(None)
-        left = None
-        while self._thread.is_alive() and left != (left := self._waiting.qsize()):
+        while self._thread.is_alive():
+            left = self._waiting.qsize()
             self._thread.join(_PATIENCE_S)
+            if self._waiting.qsize() == left:  # the disk has taken nothing
+                break
         written = self._container.counts[_STATE]
         self.dropped_samples = self._samples - written
         self.failed |= self._thread.is_alive() or self.dropped_samples > 0
@@ -133,10 +137,10 @@ class Recorder:
 
     def _seal(self, last: bool = False) -> None:
         """Make the batch a chunk. It is compressed here, so that no simulation outruns that."""
-        if self._closed:
-            self._batch = []
-        if self._batch:
-            packed, self._batch = pack(self._batch), []
+        messages = self._batch[:]
+        del self._batch[: len(messages)]  # another thread may be adding to its end
+        if messages and not self._closed:
+            packed = pack(messages)
             self._samples += packed.counts[_STATE]
             if self._disk_failed:
                 return
@@ -159,7 +163,7 @@ class Recorder:
                 "one were not recorded.",
                 "dropped_samples": self._gap[_STATE],
             }
-            self._waiting.put(pack([(_CHANNELS["error"], self._gap_end_ns, to_json(fields))]))
+            self._waiting.put(pack([(_CHANNELS["error"], self._gap_end_ns, _to_json(fields))]))
             self._gap.clear()
 
     def _keep_writing(self, start: Callable[[], None]) -> None:

@@ -20,7 +20,7 @@ from softcrawl._report.worm import WormReport
 MAX_LISTED = 500
 WHOLE = (0.0, math.inf)
 
-_REPORTS: dict[str, Callable[[Any], RobotReport]] = {
+REPORTS: dict[str, Callable[[Any], RobotReport]] = {
     "vine": VineReport,
     "crawler": CrawlerReport,
     "rig": RigReport,
@@ -32,7 +32,7 @@ _WHERE = {"sim": "in simulation", "emu": "on an emulated board"}
 class Digest:
     def __init__(self, recording: Recording, filmed_s: tuple[float, float] = WHOLE) -> None:
         self.recording = recording
-        self.robot = _REPORTS[recording.file.robot](recording.file)
+        self.robot = REPORTS[recording.file.robot](recording.file)
         self.steps: list[tuple[float, str]] = []
         self.errors: list[str] = []
         self.simulated_path = Thinned[Pose]()

@@ -16,9 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from softcrawl._outputs import replacing
-from softcrawl._pose import Point as Point
-from softcrawl._pose import Pose
-from softcrawl._pose import beside as beside
+from softcrawl._pose import Point, Pose, beside
 from softcrawl._report.figures import tidy
 
 Scene = Mapping[str, Sequence[Sequence[Point]]]  # polygons by colour, the lowest first

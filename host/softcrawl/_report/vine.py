@@ -16,7 +16,7 @@ from softcrawl._report.traces import Envelope, Spans
 from softcrawl._robots.vine_state import DeadReckoning
 
 _RATED_KPA = 110.0
-_OUTPUTS = {
+OUTPUTS = {
     "body_valve": "body valve",
     "left_valve": "left balloon",
     "right_valve": "right balloon",
@@ -34,7 +34,7 @@ class VineReport(RobotReport):
         self._body = DeadReckoning(self._model)
         self._pressure = Envelope()
         self._pairs: tuple[int, ...] = ()  # a copy, which moments share until a turn
-        self._outputs = {key: Spans() for key in _OUTPUTS}
+        self._outputs = {key: Spans() for key in OUTPUTS}
         if file.valves.vent.pin is None:
             del self._outputs["vent_valve"]
         self._growing_kpa = (math.inf, -math.inf)
@@ -64,7 +64,7 @@ class VineReport(RobotReport):
         return {
             Signal("Pressure", "kPa gauge"): state["pressure_kpa"],
             Signal("Grown", "m"): state["length_m"] - self._body.start_m,
-            **{Signal(_OUTPUTS[key]): state[key] for key in self._outputs},
+            **{Signal(OUTPUTS[key]): state[key] for key in self._outputs},
         }
 
     def path(self) -> list[Pose]:
@@ -87,7 +87,7 @@ class VineReport(RobotReport):
             if self._out_of_rating
             else ""
         )
-        rows = {_OUTPUTS[key]: spans for key, spans in self._outputs.items()}
+        rows = {OUTPUTS[key]: spans for key, spans in self._outputs.items()}
         return [
             Section("Pressure", "As the board read it." + rating, self._pressure_plot(end_s)),
             Section(

@@ -1,7 +1,9 @@
 """The line to one robot's board: handshake, settings, commands, telemetry and recording."""
 
 import atexit
+import dataclasses
 import logging
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -17,7 +19,7 @@ from softcrawl._protocol.faults import REMEDIES, Fault
 from softcrawl._protocol.messages import Result, Sketch
 from softcrawl._protocol.schema import Message
 from softcrawl._recording.writer import Recorder
-from softcrawl._robots.telemetry import Timeline
+from softcrawl._robots.telemetry import FAULTS, MODES, Fields, Timeline
 
 log = logging.getLogger("softcrawl")
 
@@ -29,7 +31,7 @@ SETTLE_S = 6.0  # the most that the board needs to start its sensors or write it
 class Connection(ABC, Generic[StateT]):
     _sketch: ClassVar[Sketch]
     _sample: ClassVar[Message]
-    _state_type: ClassVar[type]
+    _state_type: ClassVar[type[Any]]
     _avoid_reset: ClassVar[bool] = False  # for a robot that a reset could drop
 
     def __init__(self, loaded: Loaded, port: Port) -> None:
@@ -39,12 +41,15 @@ class Connection(ABC, Generic[StateT]):
         self._gauge: GaugeLogger | None = None
         self._timeline = Timeline()
         self._samples = 0
-        self._state: StateT
-        self._values: tuple[int, ...] = ()
+        self._values: tuple[int, ...] = ()  # the latest sample, as it came
+        # The state's fields, which messages update as they come, and their copy at that sample.
+        self._fields: Fields = {each.name: None for each in dataclasses.fields(self._state_type)}
+        self._latest = self._fields.copy()
+        self._made: tuple[Fields, StateT] | None = None  # a state is made when it is asked for
         self._mode = self._fault = self._saving = 0
         self._health: dict[str, int] = {}
         self._closed = False
-        self._takers: dict[int, tuple[int, Callable[..., Any], Callable[..., None]]] = {}
+        self._takers: dict[int, tuple[Callable[..., Any], Callable[..., None]]] = {}
         self._listen(self._sample, self._take_sample)
         self._listen(messages.HEALTH, self._take_health)
 
@@ -59,8 +64,11 @@ class Connection(ABC, Generic[StateT]):
     # What each robot supplies
 
     @abstractmethod
-    def _decode(self, values: tuple[int, ...]) -> StateT:
-        """Make the state from a sample's fields."""
+    def _decode(self, values: tuple[int, ...]) -> None:
+        """Update the robot's own `_fields` from a sample that has changed since the last."""
+
+    def _tally(self, sample: Fields, changed: bool) -> None:
+        """Add a sample to the robot's totals."""
 
     @abstractmethod
     def _settle(self) -> None:
@@ -191,22 +199,44 @@ class Connection(ABC, Generic[StateT]):
 
     def _listen(self, message: Message, take: Callable[[tuple[int, ...]], None]) -> None:
         """Hand the fields of each such message to `take`."""
-        self._takers[message.id] = 1 + message.struct.size, message.struct.unpack_from, take
+        after_id = struct.Struct("<x" + message.struct.format[1:])
+        self._takers[message.id] = after_id.unpack, take
 
     def _take_telemetry(self, payload: bytes) -> None:
-        if payload[0] in self._takers:
-            size, unpack, take = self._takers[payload[0]]
-            if len(payload) == size:
-                take(unpack(payload, 1))
+        try:
+            unpack, take = self._takers[payload[0]]
+            values = unpack(payload)
+        except (KeyError, struct.error):  # damaged, and it passed its CRC by chance
+            return
+        take(values)
 
     def _take_sample(self, values: tuple[int, ...]) -> None:
-        if self._sample.knows(values) and self._timeline.add(values[0], values[1]):
+        """This is most of a simulation's time in Python, so what repeats is not decoded again."""
+        timeline = self._timeline
+        changed = values[2:] != self._values[2:]  # after its counter and time
+        if (changed and not self._sample.knows(values)) or not timeline.add(values[0], values[1]):
+            return
+        self._values = values
+        if changed:
             self._mode, self._fault, self._saving = values[2:5]
-            self._values = values
-            self._state = self._decode(values)
-            self._samples += 1  # last: another thread may be waiting on it
-            if self._recorder is not None:
-                self._recorder.write("state", self._timeline.time_s, vars(self._state))
+            self._fields["mode"], self._fields["fault"] = MODES[self._mode], FAULTS[self._fault]
+            self._decode(values)
+        sample = self._fields.copy()
+        sample["time_s"], sample["lost_samples"] = timeline.time_s, timeline.lost
+        self._tally(sample, changed)
+        self._latest = sample
+        self._samples += 1  # last: another thread may be waiting on it
+        if self._recorder is not None:
+            self._recorder.write("state", timeline.time_s, sample)
+
+    @property
+    def _state(self) -> StateT:
+        """The latest sample. Its dicts are copies, so that a user may change them."""
+        latest, made = self._latest, self._made
+        if made is None or made[0] is not latest:
+            fields = {k: v.copy() if isinstance(v, dict) else v for k, v in latest.items()}
+            made = self._made = latest, self._state_type(**fields)
+        return made[1]
 
     def _take_health(self, values: tuple[int, ...]) -> None:
         self._health = dict(zip(messages.HEALTH.names, values, strict=True))
@@ -217,6 +247,9 @@ class Connection(ABC, Generic[StateT]):
         if self._recorder is not None:
             time_s = self._timeline.time_s
             self._recorder.write(topic, time_s, {"time_s": time_s, **fields})
+
+    def _record_step(self, verb: str, amount: float = 1, **details: object) -> None:
+        self._record("step", {"verb": verb, "amount": amount, **details})
 
     def _record_command(
         self, message: Message, body: bytes, sent_s: float, answer: Answer | None

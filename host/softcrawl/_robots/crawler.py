@@ -1,5 +1,6 @@
 """The suction-cup crawler's verbs."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from softcrawl._robots.connection import log
 from softcrawl._robots.crawler_ledger import CrawlerLedger
 from softcrawl._robots.gait_robot import GaitRobot, Gaits
 from softcrawl._robots.gait_state import CrawlerState
+from softcrawl._robots.telemetry import Fields
 from softcrawl.models import crawler as model
 
 
@@ -110,16 +112,14 @@ class Crawler(GaitRobot[CrawlerState]):
                 )
         return None if all(chart["c4"]) else f"In {gait}, the vacuum pump C4 is not always on."
 
-    def _decode(self, values: tuple[int, ...]) -> CrawlerState:
-        fields = self._decoder.fields(values, self._timeline.time_s, self._timeline.lost)
-        fields["power_w"] = math.fsum(
-            rating_w
-            for rating_w, on in zip(self._ratings_w, fields["outputs"].values(), strict=True)
-            if on
-        )
-        if self._ledger.add(fields, self._link.port.simulated_pose):
+    def _decode(self, values: tuple[int, ...]) -> None:
+        super()._decode(values)
+        relays_on = self._fields["outputs"].values()
+        self._fields["power_w"] = math.fsum(itertools.compress(self._ratings_w, relays_on))
+
+    def _tally(self, sample: Fields, changed: bool) -> None:
+        if self._ledger.add(sample, self._link.port.simulated_pose):
             self._record_pose()
-        return CrawlerState(**fields)
 
     def _summary(self) -> dict[str, Any]:
         return {**self._ledger.summary(), "holding": self._state.holding}

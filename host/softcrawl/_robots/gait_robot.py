@@ -39,8 +39,8 @@ class GaitRobot(UnoRobot[StateT]):
         super().__init__(loaded, port)
         assert isinstance(loaded.file, GaitFile)
         self._layout = loaded.file.layout()
-        self._decoder = SampleDecoder(self._layout)
-        self._listen(protocol.RIG_IO, lambda values: self._decoder.take_io(values))
+        self._decoder = SampleDecoder(self._layout, self._fields)
+        self._listen(protocol.RIG_IO, self._decoder.take_io)
         self._queued = False  # the step that is about to begin is on the board already
         self._endless: str | None = None  # the gait that runs with no count
         # A board's gaits are fixed while it is armed, so a tuned slot goes with each order.
@@ -221,7 +221,7 @@ class GaitRobot(UnoRobot[StateT]):
             self._await_sample()
 
     def _idle(self) -> bool:
-        return self._state.gait is None
+        return self._latest["gait"] is None
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         if any(step.verb != WAIT for step in steps):
@@ -243,6 +243,9 @@ class GaitRobot(UnoRobot[StateT]):
         self._await_sample()
         plays = self._field("plays")
         self._finish(lambda: self._field("plays") != plays or self._idle())
+
+    def _decode(self, values: tuple[int, ...]) -> None:
+        self._decoder.take_sample(values)
 
     def _settle(self) -> None:
         def known() -> bool:

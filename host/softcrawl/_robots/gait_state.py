@@ -1,7 +1,6 @@
 """The telemetry of a rig or crawler, in users' units and by users' names."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from softcrawl._files.layout import Layout
 from softcrawl._protocol.rig import (
@@ -13,9 +12,10 @@ from softcrawl._protocol.rig import (
     Activity,
     OutputKind,
 )
-from softcrawl._robots.telemetry import FAULTS, MODES
+from softcrawl._robots.telemetry import Fields
 
 _PHASES = {activity.value: activity.label for activity in Activity}
+_A0_PIN = 14
 _VOLTS_PER_COUNT = 5 / 1024
 
 
@@ -51,59 +51,58 @@ class CrawlerState(_GaitState):
 
 
 class SampleDecoder:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    """Keeps the fields that both robots' states have up to date."""
+
+    def __init__(self, layout: Layout, fields: Fields) -> None:
+        self._layout, self._fields = layout, fields
         self._gaits = dict(enumerate(layout.gaits))
-        self._graded = [
-            (index, name, output)
-            for index, (name, output) in enumerate(layout.outputs.items())
-            if output.kind is not OutputKind.SWITCH
-        ]
-        self._io = (0,) * len(RIG_IO.names)
-        self._switches: tuple[int, dict[str, float | None]] = (-1, {})
+        self._io: tuple[int, ...] = (0,) * len(RIG_IO.names)
+        self._on = -1  # a bit for each output
         self._last_cycles: int | None = None
-        self._cycles = 0
+        fields["cycles"] = 0
+        self._show_inputs()
 
     def take_io(self, values: tuple[int, ...]) -> None:
-        self._io = values
+        if values != self._io:
+            self._io = values
+            self._show_outputs()
+            self._show_inputs()
 
-    def inputs(self) -> dict[str, float]:
-        levels, *counts = self._io[MAX_OUTPUTS:]
-        return {
-            name: round(counts[each.pin - 14] * _VOLTS_PER_COUNT, 4)
-            if each.type == "analog"
-            else levels >> each.pin & 1
-            for name, each in self._layout.inputs.items()
-        }
-
-    def fields(self, values: tuple[int, ...], time_s: float, lost_samples: int) -> dict[str, Any]:
-        """Those that both robots' states have."""
-        _, _, mode, fault, _, _, _, _, activity, gait, slot, _, cycles, flags, on, *rest = values
+    def take_sample(self, values: tuple[int, ...]) -> None:
+        activity, gait, slot, _, cycles, flags, on, *rest = values[8:]
+        fields = self._fields
+        fields["phase"] = _PHASES[activity]
+        fields["holding"] = flags >> MAX_CHANNELS & 1 == 1
+        fields["out_of_rating"] = flags % (1 << MAX_CHANNELS) != 0
+        fields["gait"] = self._gaits.get(gait)
+        fields["slot"] = slot + 1 if gait in self._gaits else None
         if self._last_cycles is not None:
-            self._cycles += (cycles - self._last_cycles) & 0xFFFF
+            fields["cycles"] += (cycles - self._last_cycles) & 0xFFFF
         self._last_cycles = cycles
-        if on != self._switches[0]:
-            self._switches = on, {n: on >> i & 1 for i, n in enumerate(self._layout.outputs)}
-        outputs = self._switches[1].copy()
-        for index, name, output in self._graded:
-            outputs[name] = output.decode(self._io[index])
-        pressures, setpoints = {}, {}
+        if on != self._on:
+            self._on = on
+            self._show_outputs()
+        pressures = fields["pressure_kpa"] = {}
+        setpoints = fields["setpoint_kpa"] = {}
         for index, (name, channel) in enumerate(self._layout.channels.items()):
             known = rest[index] != NO_PRESSURE
             pressures[name] = rest[index] * PRESSURE_UNIT_PA / 1e3 if known else None
             setpoints[name] = channel.decode(rest[MAX_CHANNELS + index])
-        return {
-            "time_s": time_s,
-            "mode": MODES[mode],
-            "phase": _PHASES[activity],
-            "fault": FAULTS[fault],
-            "holding": flags >> MAX_CHANNELS & 1 == 1,
-            "gait": self._gaits.get(gait),
-            "slot": slot + 1 if gait in self._gaits else None,
-            "cycles": self._cycles,
-            "outputs": outputs,
-            "pressure_kpa": pressures,
-            "setpoint_kpa": setpoints,
-            "out_of_rating": flags % (1 << MAX_CHANNELS) != 0,
-            "lost_samples": lost_samples,
+
+    def _show_outputs(self) -> None:
+        self._fields["outputs"] = {
+            name: self._on >> index & 1
+            if output.kind is OutputKind.SWITCH
+            else output.decode(self._io[index])
+            for index, (name, output) in enumerate(self._layout.outputs.items())
         }
+
+    def _show_inputs(self) -> None:
+        levels, *counts = self._io[MAX_OUTPUTS:]
+        if "inputs" in self._fields:  # a crawler has none
+            self._fields["inputs"] = {
+                name: round(counts[each.pin - _A0_PIN] * _VOLTS_PER_COUNT, 4)
+                if each.type == "analog"
+                else levels >> each.pin & 1
+                for name, each in self._layout.inputs.items()
+            }

@@ -82,7 +82,7 @@ class Rig(GaitRobot[RigState]):
             for mask, last, piece in trajectory.pieces(self._layout, points):
                 self._arm()
                 self._enqueue(protocol.STREAM, mask, last, tail=piece, retry_s=0.015)
-            self._finish(lambda: self._state.phase != Activity.FOLLOWING.label)
+            self._finish(lambda: self._field("activity") != Activity.FOLLOWING)
 
     def tune(
         self,
@@ -128,10 +128,6 @@ class Rig(GaitRobot[RigState]):
             raise RobotError(f"{name} was not set: {answer.result.meaning}. End that first.")
         self._expect(message, answer)
         self._await_sample()
-
-    def _decode(self, values: tuple[int, ...]) -> RigState:
-        fields = self._decoder.fields(values, self._timeline.time_s, self._timeline.lost)
-        return RigState(**fields, inputs=self._decoder.inputs())
 
     def _summary(self) -> dict[str, Any]:
         state = self._state

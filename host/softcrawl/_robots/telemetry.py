@@ -1,7 +1,11 @@
 """What every sample starts with: its codes as names, and its wrapping counter and clock."""
 
+from typing import Any
+
 from softcrawl._protocol.faults import Fault
 from softcrawl._protocol.messages import Mode
+
+Fields = dict[str, Any]  # of a state. Samples share the dicts in it, so replace one to change it
 
 MODES = {mode.value: mode.label for mode in Mode}
 FAULTS = {fault.value: fault.label if fault else None for fault in Fault}

@@ -4,8 +4,9 @@ import dataclasses
 from typing import Any
 
 from softcrawl._errors import InputError
-from softcrawl._files.loading import Loaded, _lower_keys, check_table
+from softcrawl._files.loading import Loaded, check_table
 from softcrawl._files.sections import Table
+from softcrawl._files.toml import lower_keys
 from softcrawl._protocol import frames, messages
 from softcrawl._robots.connection import Connection
 
@@ -18,7 +19,7 @@ def given(**arguments: Any) -> Table:
 
 def tuned(loaded: Loaded, changes: Table) -> Loaded:
     """Checked as a whole, as the robot file was."""
-    file = check_table(loaded.file.model_dump(), "Not tuned", _lower_keys(changes, "Not tuned"))
+    file = check_table(loaded.file.model_dump(), "Not tuned", lower_keys(changes, "Not tuned"))
     return dataclasses.replace(loaded, file=file)
 
 

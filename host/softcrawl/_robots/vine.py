@@ -66,7 +66,7 @@ class Vine(UnoRobot[VineState]):
         """Arm, and return when the body is in its band. It stays there until `stop`."""
         with self._acting("inflate"):
             self._arm()
-            self._finish(lambda: (self._state.pressure_kpa or 0) >= self._file.pressure.low_kpa)
+            self._finish(lambda: (self._latest["pressure_kpa"] or 0) >= self._file.pressure.low_kpa)
 
     def tune(self, *, low_kpa: float | None = None, high_kpa: float | None = None) -> None:
         """Move the pressure band, at once. Another thread may call it while a verb runs."""
@@ -87,7 +87,7 @@ class Vine(UnoRobot[VineState]):
             )
         with self._acting("vent"):
             self._command(protocol.VENT)
-            self._finish(lambda: self._state.phase != Phase.VENTING.label)
+            self._finish(lambda: self._field("phase") != Phase.VENTING)
         left_kpa = self._state.pressure_kpa or 0
         if left_kpa > self._file.sensor.ambient_tolerance_kpa:
             raise RobotError(
@@ -129,13 +129,13 @@ class Vine(UnoRobot[VineState]):
         turn = PAIRS[verb]
         for _ in range(count if turn else 1):
             self._command(protocol.TURN if turn else protocol.GROW, turn or count)
-            self._finish(lambda: self._state.phase == Phase.IDLE.label)
+            self._finish(lambda: self._latest["phase"] == Phase.IDLE.label)
 
-    def _decode(self, values: tuple[int, ...]) -> VineState:
-        state = decode_sample(values, self._timeline.time_s, self._timeline.lost)
-        self._body.update(state.length_m, state.turn_module, state.turn_pairs)
-        self._out_of_rating |= state.out_of_rating
-        return state
+    def _decode(self, values: tuple[int, ...]) -> None:
+        fields = self._fields
+        decode_sample(values, fields)
+        self._body.update(fields["length_m"], fields["turn_module"], fields["turn_pairs"])
+        self._out_of_rating |= fields["out_of_rating"]
 
     def _flag(self, flag: VineFlag) -> bool:
         return bool(self._field("flags") >> flag & 1)

@@ -1,10 +1,11 @@
 """The vine's telemetry in users' units, and the shape that follows from it."""
 
+import functools
 from dataclasses import dataclass
 
 from softcrawl._pose import Pose, seen_from
 from softcrawl._protocol.vine import Phase, VineFlag
-from softcrawl._robots.telemetry import FAULTS, MODES
+from softcrawl._robots.telemetry import Fields
 from softcrawl.models.vine import VineModel
 
 
@@ -32,35 +33,24 @@ class VineState:
 
 
 _PHASES = {phase.value: phase.label for phase in Phase}
-_BODY, _LEFT, _RIGHT, _VENT, _WINCH, _OUT_OF_RATING = (
-    1 << VineFlag[name]
-    for name in ("BODY_VALVE", "LEFT_VALVE", "RIGHT_VALVE", "VENT_VALVE", "WINCH", "OUT_OF_RATING")
-)
+_SWITCHES = "out_of_rating", "body_valve", "left_valve", "right_valve", "vent_valve", "winch"
 
 
-def decode_sample(values: tuple[int, ...], time_s: float, lost_samples: int) -> VineState:
-    _, _, mode, fault, _, _, phase, flags, _, absolute_pa, ambient_pa, length_um, module, pairs = (
-        values
-    )
-    return VineState(
-        time_s=time_s,
-        mode=MODES[mode],
-        phase=_PHASES[phase],
-        fault=FAULTS[fault],
-        pressure_kpa=(absolute_pa - ambient_pa) / 1000 if absolute_pa and ambient_pa else None,
-        absolute_kpa=absolute_pa / 1000 or None,
-        ambient_kpa=ambient_pa / 1000 or None,
-        out_of_rating=flags & _OUT_OF_RATING != 0,
-        body_valve=flags & _BODY != 0,
-        left_valve=flags & _LEFT != 0,
-        right_valve=flags & _RIGHT != 0,
-        vent_valve=flags & _VENT != 0,
-        winch=flags & _WINCH != 0,
-        length_m=length_um / 1e6,
-        turn_module=module,
-        turn_pairs=pairs,
-        lost_samples=lost_samples,
-    )
+def decode_sample(values: tuple[int, ...], fields: Fields) -> None:
+    phase, flags, _, absolute_pa, ambient_pa, length_um, module, pairs = values[6:]
+    known = absolute_pa and ambient_pa
+    fields["phase"] = _PHASES[phase]
+    fields["pressure_kpa"] = (absolute_pa - ambient_pa) / 1000 if known else None
+    fields["absolute_kpa"] = absolute_pa / 1000 or None
+    fields["ambient_kpa"] = ambient_pa / 1000 or None
+    fields.update(_switches(flags))
+    fields["length_m"] = length_um / 1e6
+    fields["turn_module"], fields["turn_pairs"] = module, pairs
+
+
+@functools.cache
+def _switches(flags: int) -> dict[str, bool]:
+    return {name: flags >> VineFlag[name.upper()] & 1 == 1 for name in _SWITCHES}
 
 
 class DeadReckoning:
@@ -77,7 +67,8 @@ class DeadReckoning:
             self.start_m = length_m
         self.length_m = length_m
         if turn_pairs:
-            self.pairs += [0] * (turn_module + 1 - len(self.pairs))
+            if turn_module >= len(self.pairs):
+                self.pairs += [0] * (turn_module + 1 - len(self.pairs))
             self.pairs[turn_module] = turn_pairs
 
     def pose_at(self, length_m: float) -> Pose:

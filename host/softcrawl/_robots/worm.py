@@ -8,6 +8,7 @@ from softcrawl._files.loading import Loaded, quoted
 from softcrawl._files.steps import WAIT, Step, check_amount
 from softcrawl._files.worm import WormFile
 from softcrawl._link.port import ADAPTER, Port
+from softcrawl._link.where import is_adapter
 from softcrawl._pose import Pose
 from softcrawl._protocol import worm as protocol
 from softcrawl._protocol.faults import Fault
@@ -16,6 +17,7 @@ from softcrawl._protocol.worm import Move, WormPhase
 from softcrawl._robots import tuning
 from softcrawl._robots.connection import SETTLE_S, log
 from softcrawl._robots.robot import Robot
+from softcrawl._robots.telemetry import Fields
 from softcrawl._robots.worm_ledger import WormLedger
 from softcrawl._robots.worm_state import WormDecoder, WormState
 
@@ -34,7 +36,8 @@ class Worm(Robot[WormState]):
         super().__init__(loaded, port)
         assert isinstance(loaded.file, WormFile)
         self._file = loaded.file
-        self._decoder = WormDecoder(self._file)
+        self._decoder = WormDecoder(self._file, self._fields)
+        self._show_wave()
         self._ledger = WormLedger(self._file)
         self._endless = self._warned = False
         self._listen(protocol.SERVO_READINGS, self._decoder.take_readings)
@@ -86,7 +89,8 @@ class Worm(Robot[WormState]):
         self._record("step", {"verb": "tune", "amount": 1, **changes})
         tuning.send_changes(self, self._file.board_settings(), loaded.file.board_settings())
         self._loaded = loaded
-        self._file = self._decoder.file = loaded.file
+        self._file = loaded.file
+        self._show_wave()
         self._warn()
 
     def home(self, *, here: bool = False) -> None:
@@ -114,7 +118,7 @@ class Worm(Robot[WormState]):
 
     def store(self) -> None:
         """Stop, and write the settings to the board for good, so that it runs with no computer."""
-        if self._link.port.name.startswith(ADAPTER):
+        if is_adapter(self._link.port.name):
             raise InputError("An adapter has no board to store settings on. Keep the robot file.")
         self.stop()
         super().store()
@@ -134,7 +138,7 @@ class Worm(Robot[WormState]):
         return self._field("ordered") == Move.NONE
 
     def _idle(self) -> bool:
-        return self._state.phase == _IDLE and self._all_entered()
+        return self._latest["phase"] == _IDLE and self._all_entered()
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         if any(step.verb != WAIT for step in steps):
@@ -167,11 +171,16 @@ class Worm(Robot[WormState]):
         self._wait_for(lambda: bool(reported), SETTLE_S)
         return reported[0] if reported else None
 
-    def _decode(self, values: tuple[int, ...]) -> WormState:
-        state = self._decoder.state(values, self._timeline.time_s, self._timeline.lost)
-        if self._ledger.add(vars(state), self._link.port.simulated_pose):
+    def _decode(self, values: tuple[int, ...]) -> None:
+        self._decoder.take_sample(values)
+
+    def _tally(self, sample: Fields, changed: bool) -> None:
+        due = changed or sample["time_s"] >= self._ledger.due_s
+        if due and self._ledger.add(sample, self._link.port.simulated_pose):
             self._record_pose()
-        return state
+
+    def _show_wave(self) -> None:
+        self._fields.update(step_s=self._file.wave.step_s, amplitude=self._file.wave.amplitude)
 
     def _settle(self) -> None:
         def known() -> bool:

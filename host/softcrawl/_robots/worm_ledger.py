@@ -21,11 +21,12 @@ class WormLedger:
 
     def __init__(self, file: WormFile) -> None:
         self._file = file
-        self._model = file.model()
+        self._model, self._spec = file.model(), file.spec
         self._last: Mapping[str, Any] | None = None
         self._metered: Mapping[str, Any] | None = None
         self._mark = Pose()
-        self._mark_s = self._meter_due_s = 0.0
+        self._mark_s = 0.0
+        self.due_s = 0.0  # until then it needs only a sample in which the wave has changed
         self._in_a_row = 0
         self._steady_m = self._steady_s = 0.0
         self.pose = Pose()  # dead-reckoned
@@ -35,7 +36,7 @@ class WormLedger:
         """True if a wave has entered, or the last has left."""
         last, self._last = self._last or state, state
         waving = state["phase"] == _WAVING
-        if not waving or state["time_s"] >= self._meter_due_s:
+        if not waving or state["time_s"] >= self.due_s:
             self._meter(state, waving)
         if state["travelled"] != last["travelled"]:
             stroke_m = self._file.body.stroke_mm * state["amplitude"] / 1e3
@@ -59,16 +60,26 @@ class WormLedger:
         before = self._metered
         if before is not None:
             span_s = state["time_s"] - before["time_s"]
-            spec, watts = self._file.spec, 0.0
+            spec, watts = self._spec, 0.0
+            standby_a, stall_a, free_deg = (
+                spec.standby_a,
+                spec.stall_a,
+                6 * spec.no_load_rpm * span_s,
+            )
+            load_pct, now_deg, then_deg = (
+                state["load_pct"],
+                state["position_deg"],
+                before["position_deg"],
+            )
             for id, volts in state["voltage_v"].items():
-                load = abs(state["load_pct"][id] or 0) / 100
-                turned_deg = (state["position_deg"][id] or 0) - (before["position_deg"][id] or 0)
-                duty = min(load + abs(turned_deg) / (6 * spec.no_load_rpm * span_s), 1)
-                watts += (volts or 0) * (spec.standby_a + spec.stall_a * load * duty)
+                if volts:
+                    load = abs(load_pct[id]) / 100
+                    duty = load + abs((now_deg[id] or 0) - (then_deg[id] or 0)) / free_deg
+                    watts += volts * (standby_a + stall_a * load * (duty if duty < 1 else 1))
             self.moving_s += span_s
             self.energy_j += watts * span_s
         self._metered = state if waving else None
-        self._meter_due_s = state["time_s"] + _POWER_PERIOD_S * waving
+        self.due_s = state["time_s"] + _POWER_PERIOD_S * waving
 
     def summary(self) -> dict[str, Any]:
         way_m, time_s = (

@@ -17,7 +17,7 @@ from softcrawl._errors import InputError
 from softcrawl._files.editing import edited_text, save_robot_file
 from softcrawl._files.text import read_text
 from softcrawl._outputs import cannot_write, replacing
-from softcrawl._recording.export import _cell
+from softcrawl._recording.export import csv_cell
 from softcrawl._version import __version__
 from softcrawl_sim._studies.space import Point
 from softcrawl_sim._studies.target import Result, Target
@@ -81,8 +81,8 @@ class Study:
         columns = [key for key in columns if key not in _LAST_COLUMNS] + list(_LAST_COLUMNS)
         with replacing(self.folder / name) as file:
             table = csv.writer(file)
-            table.writerow(map(_cell, columns))
-            table.writerows([_cell(row.get(key)) for key in columns] for row in rows)
+            table.writerow(map(csv_cell, columns))
+            table.writerows([csv_cell(row.get(key)) for key in columns] for row in rows)
         return self.folder / name
 
     def write_robot_file(self, number: int, point: Point) -> Path:

@@ -18,7 +18,7 @@ from softcrawl._files.vine import VineFile
 from softcrawl._files.worm import WormFile
 from softcrawl._link.port import Simulation
 from softcrawl._pose import Pose
-from softcrawl._recording.export import _flattened
+from softcrawl._recording.export import flattened
 from softcrawl._robots import vine_plan
 from softcrawl._robots.connecting import ROBOTS, open_robot
 from softcrawl.models import _results
@@ -131,7 +131,7 @@ class Target:
         warnings = _Warnings()
         logging.getLogger("softcrawl").addHandler(warnings)
         try:
-            result = dict(_flattened(self.run(point)))
+            result = dict(flattened(self.run(point)))
         except ToolError:
             raise  # no point would fare better
         except SoftcrawlError as error:
