@@ -1,14 +1,12 @@
 #include "channel.h"
 
+#include "numbers.h"
+
 namespace softcrawl {
 namespace {
 
 constexpr int16_t kFull = 255;
 constexpr int32_t kEmptyPa = 100;  // venting to 0 ends here, since the pressure only nears it
-
-float clamp(float value, float low, float high) {
-  return value < low ? low : value > high ? high : value;
-}
 
 }  // namespace
 
@@ -85,7 +83,7 @@ void Channel::pid(int32_t error_pa, int32_t filled_pa, const Parts& parts) {
   started_ = true;
   last_pa_ = filled_pa;
   last_ticks_ = ticks;
-  effort_ = clamp(effort, lowest, setpoint_ == 0 ? 0 : kFull);
+  effort_ = clamped(effort, lowest, setpoint_ == 0 ? 0 : kFull);
   if (setpoint_ == 0 && filled_pa <= kEmptyPa) effort_ = integral_ = 0;
 }
 

@@ -1,7 +1,7 @@
 #include "cable.h"
 
 #include "../hardware.h"
-#include "numbers.h"
+#include "../numbers.h"
 
 namespace softcrawl {
 namespace {

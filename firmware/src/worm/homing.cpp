@@ -1,6 +1,6 @@
 #include "homing.h"
 
-#include "numbers.h"
+#include "../numbers.h"
 
 namespace softcrawl {
 namespace {

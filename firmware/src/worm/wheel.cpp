@@ -1,6 +1,6 @@
 #include "wheel.h"
 
-#include "numbers.h"
+#include "../numbers.h"
 
 namespace softcrawl {
 namespace {
