@@ -232,3 +232,10 @@ def test_a_pump_that_only_just_reaches_its_pressure_is_no_fault(new_lab):
     lab = new_lab("sim", "crawler", sensors={"extension": {"type": "mprls"}}, timing__slot_s=2)
     lab.connect().forward()
     assert lab.plant.x_m == pytest.approx(0.0572, rel=0.01)
+
+
+@pytest.mark.parametrize("slot_s", [0.035, 0.115, 0.21])
+def test_the_mean_power_is_the_same_where_slots_fall_between_samples(new_lab, slot_s):
+    crawler = new_lab("sim", "crawler", timing__slot_s=slot_s).connect()
+    crawler.forward(6)
+    assert crawler._summary()["power_w"] == pytest.approx(1.8125, rel=1e-6)

@@ -1,6 +1,8 @@
 """A crawler's path, energy and cost of transport, added up from its samples."""
 
 import math
+import statistics
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -21,6 +23,7 @@ class CrawlerLedger:
         self._last: Mapping[str, Any] | None = None
         self._gait: str | None = None
         self._mark = Pose()
+        self._begin_cycle()
         self.pose = Pose()  # dead-reckoned
         self.moving_s = self.energy_j = self.distance_m = 0.0
 
@@ -28,17 +31,34 @@ class CrawlerLedger:
         """True if a cycle has ended."""
         last, self._last = self._last or state, state
         if last["phase"] == _PLAYING:
-            self.moving_s += state["time_s"] - last["time_s"]
-            self.energy_j += (state["time_s"] - last["time_s"]) * last["power_w"]
+            span_s = state["time_s"] - last["time_s"]
+            self.moving_s += span_s
+            self.energy_j += span_s * last["power_w"]
+            self._slots_s[last["slot"]] += span_s
+            self._slots_j[last["slot"]] += span_s * last["power_w"]
+        elif last["gait"] is None and self._slots_s:  # it was stopped in mid-cycle
+            self._begin_cycle()
         gait, self._gait = self._gait or state["gait"], state["gait"] or self._gait
         if state["cycles"] == last["cycles"] or gait is None:
             return False
+        self._even_out_slots()
         for _ in range(state["cycles"] - last["cycles"]):
             self.pose = self._model.after(self.pose, gait)
         best = simulated_pose() or self.pose
         self.distance_m += math.hypot(best.x_m - self._mark.x_m, best.y_m - self._mark.y_m)
         self._mark = best
         return True
+
+    def _begin_cycle(self) -> None:
+        self._slots_s: defaultdict[int, float] = defaultdict(float)
+        self._slots_j: defaultdict[int, float] = defaultdict(float)
+
+    def _even_out_slots(self) -> None:
+        """A cycle's slots are equally long, however many samples fell into each."""
+        if self._slots_s:
+            mean_w = statistics.fmean(self._slots_j[n] / s for n, s in self._slots_s.items())
+            self.energy_j += mean_w * sum(self._slots_s.values()) - sum(self._slots_j.values())
+        self._begin_cycle()
 
     def summary(self) -> dict[str, Any]:
         power_w = self.energy_j / self.moving_s if self.moving_s else None
