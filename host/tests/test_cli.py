@@ -40,12 +40,12 @@ def test_init_gives_a_file_that_runs_and_whose_angles_count(cli, tmp_path):
 
 
 def test_demo_keeps_earlier_results(cli, tmp_path):
-    earlier = [tmp_path / "softcrawl-demo" / name for name in ("vine.mcap", "vine.html")]
+    earlier = [tmp_path / "softcrawl-demo" / name for name in ("vine.mcap", "vine-2.html")]
     earlier[0].parent.mkdir()
     for path in earlier:
         path.write_text("earlier")
     report = tmp_path / cli("demo", "--json").json["runs"]["vine"]["report"]
-    assert (report.name, "<html" in report.read_text()) == ("vine-2.html", True)
+    assert (report.name, "<html" in report.read_text()) == ("vine-3.html", True)
     assert [path.read_text() for path in earlier] == ["earlier"] * 2
 
 

@@ -31,18 +31,14 @@ def demo(
 ) -> None:
     """Run each robot in simulation, and write a report on it."""
     import softcrawl
+    from softcrawl._outputs import make_folder
     from softcrawl._recording.reader import Recording
     from softcrawl._report.page import write_report
 
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{out}: cannot be made ({error.strerror}). Give another --out.") from None
+    make_folder(out)
     runs = {}
     for robot, steps in _DEMOS.items():
-        names = (out / f"{robot}{f'-{n}' if n > 1 else ''}.mcap" for n in itertools.count(1))
-        recording = next(path for path in names if not os.path.lexists(path))
-        report = recording.with_suffix(".html")
+        recording, report = _unused_names(out, robot)
         console.note(f'softcrawl run {robot} "{steps}" --record {recording}')
         with softcrawl.connect(robot, "sim", record=recording) as driven:
             driven.run(steps)
@@ -51,6 +47,12 @@ def demo(
         runs[robot] = {"recording": str(recording), "report": str(report)}
     pages = "".join(f"\n  {Path(run['report']).absolute()}" for run in runs.values())
     console.result(f"Open the reports:{pages}", runs=runs)
+
+
+def _unused_names(folder: Path, robot: str) -> tuple[Path, Path]:
+    stems = (f"{robot}-{n}" if n > 1 else robot for n in itertools.count(1))
+    pairs = ((folder / f"{stem}.mcap", folder / f"{stem}.html") for stem in stems)
+    return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
 
 
 def emulate(
