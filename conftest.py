@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from softcrawl._files.loading import load_robot
 from softcrawl._link.link import Link
-from softcrawl._robots.connecting import ROBOTS
+from softcrawl._robots.connecting import connect_to
 from softcrawl_sim._ports import flashed_port, new_port
 
 settings.register_profile(
@@ -59,7 +59,7 @@ class Lab:
     def connect(self, **changes):
         changes = {key.replace("__", "."): value for key, value in changes.items()}
         loaded = load_robot(self.robot, self.overrides | changes)
-        robot = ROBOTS[loaded.file.robot](loaded, self.port)._connect()
+        robot = connect_to(loaded, self.port)
         atexit.unregister(robot.close)
         return robot
 

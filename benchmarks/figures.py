@@ -12,7 +12,7 @@ from softcrawl._files.loading import load_robot
 from softcrawl._files.steps import parse_steps
 from softcrawl._protocol import vine as protocol
 from softcrawl._robots import vine_plan
-from softcrawl._robots.connecting import ROBOTS
+from softcrawl._robots.connecting import connect_to
 from softcrawl_sim._ports import VirtualPort, flashed_port
 from softcrawl_sim._uno import EmulatedUno
 
@@ -28,7 +28,7 @@ def watched(backend: str, robot: str | Path, overrides: dict[str, Any]) -> tuple
     port.world.bench.tracing = True
     if isinstance(port.board, EmulatedUno):
         port.board.deepest_stack_bytes()
-    return ROBOTS[loaded.file.robot](loaded, port)._connect(), port
+    return connect_to(loaded, port), port
 
 
 def footprint(sketch: str, port: Any) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from softcrawl._files.loading import Loaded, load_robot
-from softcrawl._robots.connecting import ROBOTS
+from softcrawl._robots.connecting import connect_to
 from softcrawl_sim._ports import VirtualPort
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def random_robot(preset: str, chance: random.Random) -> Loaded:
 
 
 def connect(loaded: Loaded, port: VirtualPort) -> Any:
-    robot = ROBOTS[loaded.file.robot](loaded, port)._connect()
+    robot = connect_to(loaded, port)
     atexit.unregister(robot.close)
     return robot
 

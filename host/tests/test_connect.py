@@ -153,3 +153,13 @@ def test_the_wrong_firmware_is_refused_with_the_command_that_fixes_it(new_lab, i
     with pytest.raises(softcrawl.LinkError, match=f"{said}.*`softcrawl flash vine --port sim`"):
         lab.connect()
     assert {payload[0] for payload in sent} == {messages.HELLO.id}
+
+
+@pytest.mark.parametrize(("robot", "field"), [("crawler", "outputs"), ("fabricworm", "voltage_v")])
+def test_changing_a_states_dict_changes_no_other_sample(robot, field):
+    with softcrawl.connect(robot) as driven:
+        row = getattr(driven.state, field)
+        names = list(row)
+        row["note"] = "mine"
+        driven.sleep(0.1)
+        assert list(getattr(driven.state, field)) == names

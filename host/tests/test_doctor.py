@@ -15,6 +15,7 @@ from softcrawl._doctor import ports
 from softcrawl._doctor.board import check_board
 from softcrawl._doctor.moving import check_moving
 from softcrawl._doctor.tools import check_tools
+from softcrawl._link import discovery
 from softcrawl._link.link import Identity
 from softcrawl._protocol.faults import Fault
 
@@ -34,7 +35,7 @@ def system(monkeypatch, tmp_path):
             SimpleNamespace(device=str(tmp_path / name), vid=vid, pid=pid)
             for name, (vid, pid) in devices.items()
         ]
-        monkeypatch.setattr(ports.list_ports, "comports", lambda: listed)
+        monkeypatch.setattr(discovery.list_ports, "comports", lambda: listed)
         before = sorted(tmp_path.rglob("*"))
         findings = list(ports.check_ports(tmp_path, None, ask=ask))
         assert sorted(tmp_path.rglob("*")) == before
@@ -76,7 +77,7 @@ def test_a_port_that_may_not_be_opened_names_its_group(system, monkeypatch, tmp_
 def test_each_likely_port_is_asked_what_it_runs_and_no_other(system, monkeypatch, new_lab):
     boards = {"a": new_lab("sim", "rig").port, "b": new_lab("sim").port}
     boards["b"].cut = True
-    monkeypatch.setattr(ports, "SerialPort", lambda name, avoid_reset: boards[name[-1]])
+    monkeypatch.setattr(discovery, "SerialPort", lambda name, avoid_reset: boards[name[-1]])
     _, runs, _, silent = system(a=UNO, b=CH340, c=MOUSE, ask=True)
     assert (runs.status, "the rig sketch" in runs.text) == ("ok", True)
     assert (silent.status, "softcrawl flash" in silent.remedy) == ("warning", True)

@@ -8,9 +8,9 @@ import pytest
 import softcrawl
 from softcrawl._cli.replay import replay
 from softcrawl._recording.reader import Recording
-from softcrawl._recording.session import read_session
+from softcrawl._replay.player import Replay
+from softcrawl._replay.session import read_session
 from softcrawl._robots.connecting import open_robot
-from softcrawl._robots.replay import Replay
 
 DATA = Path(__file__).parent / "data"
 

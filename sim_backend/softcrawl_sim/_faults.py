@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from softcrawl._errors import InputError, shown, suggest
+from softcrawl._errors import InputError, shown
+from softcrawl._link.port import fault_named
 from softcrawl_sim._world import Faults, setting
 
 if TYPE_CHECKING:
@@ -92,12 +93,9 @@ def schedule(port: VirtualPort, texts: Sequence[str]) -> None:
     if len(texts) > MAX_FAULTS:
         raise InputError(f"There are {len(texts):,} faults. Give {MAX_FAULTS} at most.")
     faults = available(port)
-    names = [*faults, CLOCK_WRAP]
     for text in texts:
-        name, _, seconds = text.lower().partition("@")
-        name = name.strip().replace("_", "-")
-        if name not in names:
-            raise InputError(f"{shown(name)} is no fault of this robot. {suggest(name, names)}")
+        typed, _, seconds = text.partition("@")
+        name = fault_named(typed, [*faults, CLOCK_WRAP])
         try:
             time_s = float(seconds)
         except ValueError:

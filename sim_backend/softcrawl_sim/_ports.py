@@ -5,13 +5,13 @@ import itertools
 import threading
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from softcrawl._files.loading import Loaded
 from softcrawl._files.worm import WormFile
 from softcrawl._link.port import HEARTBEAT_S, Port, Simulation
 from softcrawl._pose import Pose
-from softcrawl._robots.connecting import ROBOTS
+from softcrawl._robots.connecting import connect_to
 from softcrawl_sim import _faults
 from softcrawl_sim._bare_bus import BareBus
 from softcrawl_sim._crawler import CrawlerWorld
@@ -82,18 +82,18 @@ class VirtualPort(Port):
     def wait(self, seconds: float) -> None:
         with self._lock:
             end_ns = self._now_ns + round(seconds * 1e9)
-            while self._now_ns < end_ns:
-                while self._events and self._events[0][0] <= self._now_ns:
-                    heapq.heappop(self._events)[2]()
-                next_event_ns = self._events[0][0] if self._events else end_ns
-                until_ns = min(end_ns, next_event_ns, self._now_ns + _HEARTBEAT_NS)
+            bench, events = self.world.bench, self._events
+            while (now_ns := self._now_ns) < end_ns:
+                while events and events[0][0] <= now_ns:
+                    heapq.heappop(events)[2]()
+                until_ns = min(end_ns, now_ns + _HEARTBEAT_NS, events[0][0] if events else end_ns)
                 if until_ns > self._next_beat_ns:  # early, rather than cut the batch in two
-                    self._next_beat_ns = self._now_ns + _HEARTBEAT_NS
-                    self.write(self._heartbeat)
+                    self._next_beat_ns = now_ns + _HEARTBEAT_NS
+                    if not self.cut:
+                        bench.write(self.to_board(self._heartbeat))
                 self._now_ns = until_ns
-                self.board.run_until(self._now_ns)
-                data = self.world.bench.read()
-                if data and not self.cut:
+                self.board.run_until(until_ns)
+                if (data := bench.read()) and not self.cut:
                     self._receive(self.to_host(data))
 
     def close(self) -> None:
@@ -151,14 +151,14 @@ def new_port(
 def flashed_port(backend: str, loaded: Loaded, simulation: Simulation | None = None) -> VirtualPort:
     """A board as `softcrawl flash` leaves it, just switched on."""
     port = new_port(backend, loaded, simulation)
-    in_flash = isinstance(port.board, EmulatedOpenCm)  # only the image knows its pages' layout
-    seeded = Simulation(simulation.seed if simulation else 0)
-    twin = new_port("emu" if in_flash else "sim", loaded, seeded)
-    with ROBOTS[loaded.file.robot](loaded, twin)._connect() as robot:
+    # A twin takes the settings, so that this board's clock and robot stay as new.
+    twin_backend = "emu" if isinstance(port.board, EmulatedOpenCm) else "sim"
+    twin = new_port(twin_backend, loaded, Simulation(port.seed))
+    with connect_to(loaded, twin) as robot:
         robot.store()
     port.world.bench.eeprom = twin.world.bench.eeprom
-    if isinstance(port.board, EmulatedOpenCm) and isinstance(twin.board, EmulatedOpenCm):
-        port.board.flash[:] = twin.board.flash
+    if isinstance(port.board, EmulatedOpenCm):  # it stores them in flash, in a layout of its own
+        port.board.flash[:] = cast(EmulatedOpenCm, twin.board).flash
     return port
 
 

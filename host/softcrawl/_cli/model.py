@@ -63,7 +63,7 @@ def vine(
     vine_plan.check_fits_tube(file, program)
     pairs, model = vine_plan.pairs_of(program), file.model()
     tip = model.shape(pairs)[-1]
-    limit_kpa, _ = vine_plan.weakest_point(file, pairs or [0])
+    limit_kpa = vine_plan.lowest_limit_kpa(file, pairs)
     if warning := vine_plan.strap_warning(file, pairs):
         logging.getLogger("softcrawl").warning("%s", warning)
     length_m = len(pairs) * model.module_m

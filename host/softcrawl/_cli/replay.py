@@ -46,9 +46,9 @@ def replay(
     from softcrawl._link.port import Simulation
     from softcrawl._link.where import is_simulated
     from softcrawl._recording.reader import Recording
-    from softcrawl._recording.session import read_session
+    from softcrawl._replay.player import Replay
+    from softcrawl._replay.session import read_session
     from softcrawl._robots.connecting import open_robot, optional_map
-    from softcrawl._robots.replay import Replay
 
     recording = Recording(file)
     recording.check_spared(record)

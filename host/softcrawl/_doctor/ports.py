@@ -9,30 +9,25 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from serial.tools import list_ports
-
 from softcrawl._doctor.findings import Finding
 from softcrawl._errors import LinkError
 from softcrawl._files.loading import quoted
 from softcrawl._link import discovery
-from softcrawl._link.link import Identity, Link
-from softcrawl._link.serial_port import SerialPort, explain_open_failure
+from softcrawl._link.link import Identity
+from softcrawl._link.serial_port import explain_open_failure
 from softcrawl._protocol.messages import PROTOCOL_VERSION, Sketch
 from softcrawl._version import __version__
 
-_BOARDS = {
-    **dict.fromkeys(discovery._UNOS, "an Arduino Uno"),
-    **dict.fromkeys(discovery._BRIDGES, "a USB serial chip, as on a clone or a servo adapter"),
-    **dict.fromkeys(discovery._OPENCMS, "an OpenCM9.04"),
-}
 # A rule in the last masks its namesakes in the others.
 _RULE_FOLDERS = ("usr/lib/udev/rules.d", "lib/udev/rules.d", "etc/udev/rules.d")
 
 
 def check_ports(root: Path, named: str | None, *, ask: bool) -> Iterator[Finding]:
     """Of every port that may have a board, or of the named one. With `ask` it is opened."""
-    listed = {p.device: f"{p.vid or 0:04x}:{p.pid or 0:04x}" for p in list_ports.comports()}
-    ports = [named] if named else sorted(name for name in listed if listed[name] in _BOARDS)
+    listed = discovery.usb_ids()
+    ports = (
+        [named] if named else sorted(name for name in listed if listed[name] in discovery.BOARDS)
+    )
     yield from _check_brltty(root, listed.values())
     if not ports:
         others = f" Other ports: {', '.join(sorted(listed))}." if listed else ""
@@ -40,8 +35,8 @@ def check_ports(root: Path, named: str | None, *, ask: bool) -> Iterator[Finding
         yield Finding("warning", "ports", f"no board is plugged in.{others}", remedy)
     for name in ports:
         usb_id = listed.get(name) or listed.get(os.path.realpath(name), "")
-        if usb_id in _BOARDS:
-            yield Finding("ok", name, f"{_BOARDS[usb_id]} ({usb_id}).")
+        if usb_id in discovery.BOARDS:
+            yield Finding("ok", name, f"{discovery.BOARDS[usb_id]} ({usb_id}).")
         yield from _check_modem_manager(root, name, usb_id)
         if os.path.exists(name) and not os.access(name, os.R_OK | os.W_OK):
             remedy = explain_open_failure(name, errno.EACCES, "")
@@ -65,8 +60,7 @@ def check_firmware(identity: Identity, topic: str, flash: str) -> Finding:
 def _ask(name: str) -> Finding:
     flash = f"softcrawl flash ROBOT --port {quoted(name)}"
     try:
-        with contextlib.closing(SerialPort(name, avoid_reset=True)) as port:
-            identity = Link(port).identify()
+        identity = discovery.identify(name)
     except LinkError as error:
         return Finding("problem", name, "does not open.", str(error))
     if identity is None:
@@ -88,7 +82,7 @@ def _check_brltty(root: Path, with_ports: Iterable[str]) -> Iterator[Finding]:
         for folder in _RULE_FOLDERS
         for rule in (root / folder).glob("*brltty*.rules")
     }
-    for usb_id in sorted(set(chips) & _BOARDS.keys()):
+    for usb_id in sorted(set(chips) & discovery.BOARDS.keys()):
         product = "/".join(part.lstrip("0") for part in usb_id.split(":"))
         claims = [
             name

@@ -19,11 +19,7 @@ def check_servos(robot: Worm) -> Iterator[Finding]:
         if volts is not None:
             yield Finding("ok", f"servo {id}", f"answers: {volts} V, {state.temperature_c[id]} C.")
     if robot._field("obstacle") in (Fault.SERVO_SILENT, Fault.SERVO_MODEL):
-        listener = robot._link.on_telemetry
-        try:
-            findings = list(_scan(BoardLine(robot._link), robot._file, robot._target))
-        finally:
-            robot._link.on_telemetry = listener
+        findings = list(_scan(BoardLine(robot._link), robot._file, robot._target))
         robot._link.stop()  # which gives the bus back to the board
         robot.sleep(1)
         yield from findings

@@ -81,7 +81,7 @@ def nested(overrides: Mapping[str, Any]) -> Table:
     for key, value in overrides.items():
         for part in reversed(key.split(".", MAX_DEPTH + 1)):
             value = {part.strip(): value}
-        changes = _merged(changes, lower_keys(value, "override"))
+        changes = merged(changes, lower_keys(value, "override"))
     return changes
 
 
@@ -118,7 +118,7 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
             f"{shown(number)}. Upgrade softcrawl, or correct the number."
         )
     defaults = KINDS[kind].defaults(preset_table(kind), table)
-    whole = _merged(_merged(defaults, table), overrides or {})
+    whole = merged(merged(defaults, table), overrides or {})
     try:
         file = KINDS[kind].model_validate(whole | {"robot": kind})
         problems = list(file.problems())
@@ -130,12 +130,12 @@ def check_table(table: Table, source: str, overrides: Table | None = None) -> Ro
     return file
 
 
-def _merged(base: Table, changes: Table) -> Table:
-    merged = dict(base)
+def merged(base: Table, changes: Table) -> Table:
+    result = dict(base)
     for key, value in changes.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_tables else value
-    return merged
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
 
 
 def _explain(root: type[Section], details: ErrorDetails) -> Problem:

@@ -18,7 +18,7 @@ from softcrawl._files.sections import (
     whole,
 )
 from softcrawl._protocol import worm as protocol
-from softcrawl._servos.models import MAX_ID, SPECS, Spec
+from softcrawl._servos.models import SPECS, Spec
 from softcrawl.models.worm import WormModel
 
 MAX_STROKE_TURNS = 5
@@ -34,11 +34,11 @@ def _pattern(value: object) -> str:
 
 
 def _ids(description: str) -> Any:
-    limits = f"a list of up to {protocol.MAX_SERVOS} ids from 0 to {MAX_ID}"
+    limits = f"a list of up to {protocol.MAX_SERVOS} ids from 0 to {protocol.MAX_SERVO_ID}"
     return Field([], max_length=protocol.MAX_SERVOS, description=f"{limits}: {description}")
 
 
-_Id = Annotated[int, Field(ge=0, le=MAX_ID)]
+_Id = Annotated[int, Field(ge=0, le=protocol.MAX_SERVO_ID)]
 
 
 class Servos(Section):

@@ -10,15 +10,19 @@ from pathlib import Path
 from serial.tools import list_ports
 
 from softcrawl._errors import InputError, LinkError, shown, suggest
-from softcrawl._link.link import Link
+from softcrawl._link.link import Identity, Link
 from softcrawl._link.serial_port import SerialPort
 
 AUTO = "auto"
 
-_UNOS = {"2341:0043", "2341:0001", "2341:0243", "2341:006a", "2a03:0043"}
-_OPENCMS = {"fff1:ff48"}
+_UNOS = "2341:0043", "2341:0001", "2341:0243", "2341:006a", "2a03:0043"
 # CH340, CH9102, FTDI and CP210x: on clones, and on much else.
-_BRIDGES = {"1a86:7523", "1a86:55d4", "0403:6001", "0403:6015", "10c4:ea60", "0403:6014"}
+_BRIDGES = "1a86:7523", "1a86:55d4", "0403:6001", "0403:6015", "10c4:ea60", "0403:6014"
+BOARDS = {  # by USB id
+    **dict.fromkeys(_UNOS, "an Arduino Uno"),
+    **dict.fromkeys(_BRIDGES, "a USB serial chip, as on a clone or a servo adapter"),
+    "fff1:ff48": "an OpenCM9.04",
+}
 _USB_DEVICES = Path("/sys/bus/usb/devices")
 
 
@@ -32,11 +36,7 @@ def resolve_port(name: str, *, probe: bool, other_choices: Iterable[str] = ()) -
             f"{shown(name)} is no port. {suggest(name, [*other_choices, AUTO])} "
             "Or name a port, such as /dev/ttyACM0 or COM5."
         )
-    ports = sorted(
-        port.device
-        for port in list_ports.comports()
-        if f"{port.vid or 0:04x}:{port.pid or 0:04x}" in _UNOS | _OPENCMS | _BRIDGES
-    )
+    ports = sorted(name for name, usb_id in usb_ids().items() if usb_id in BOARDS)
     if not ports:
         raise LinkError(_explain_no_board())
     if probe and len(ports) > 1:
@@ -50,10 +50,20 @@ def resolve_port(name: str, *, probe: bool, other_choices: Iterable[str] = ()) -
     return ports[0]
 
 
+def usb_ids() -> dict[str, str]:
+    """Of every serial port, by its name."""
+    return {p.device: f"{p.vid or 0:04x}:{p.pid or 0:04x}" for p in list_ports.comports()}
+
+
+def identify(name: str) -> Identity | None:
+    """Open a port, and ask what runs there."""
+    with contextlib.closing(SerialPort(name, avoid_reset=True)) as port:
+        return Link(port).identify()
+
+
 def _answers(name: str) -> bool:
     try:
-        with contextlib.closing(SerialPort(name, avoid_reset=True)) as port:
-            return Link(port).identify() is not None
+        return identify(name) is not None
     except LinkError:
         return False
 

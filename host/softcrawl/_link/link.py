@@ -1,9 +1,10 @@
 """Commands that run exactly once, over a port that may lose or damage bytes."""
 
+import struct
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from softcrawl._errors import LinkError
 from softcrawl._link.port import Port
@@ -18,7 +19,6 @@ _ANSWER_S = 0.005  # a virtual port's step while an answer is awaited
 _RETRY_S = 0.06
 _SILENCE_S = 3.0  # longer than a bootloader's wait, so that a restart is told from a cut cable
 _BOOT_S = 4.0
-_FIRST_TELEMETRY = messages.HEALTH.id
 
 
 class Answer(NamedTuple):
@@ -37,21 +37,33 @@ class Identity:
 class Link:
     def __init__(self, port: Port) -> None:
         self.port = port
-        self.on_telemetry: Callable[[bytes], None] = lambda payload: None
         self.on_command: Callable[[Message, bytes, float, Answer | None], None] = lambda *_: None
         self.on_bytes: Callable[[bytes], None] | None = None
         self.failure: LinkError | None = None
 
         self._decoder = frames.Decoder()
         self._identity: Identity | None = None
-        self._awaited: dict[bytes, Answer | None] = {}  # by the header of the command
+        self._awaited: dict[tuple[int, ...], Answer | None] = {}  # by the header of the command
         self._one_command = threading.Lock()
         self._run = 0
         self._opened = False
         self._sequence = 0
         self._stop_sequence = 0
         self._silent_s = 0.0
+        self._takers: dict[int, tuple[Callable[[bytes], Any], Callable[[Any], None]]] = {}
+        self.listen(messages.ACK, self._take_ack)
+        self.listen(messages.BOOTED, self._take_booted)
+        self.listen_raw(messages.IDENTITY, self._take_identity)  # another version's may differ
         port.listen(self._receive)
+
+    def listen(self, message: Message, take: Callable[[tuple[int, ...]], None]) -> None:
+        """Hand the fields of each such message to `take`, in place of any earlier taker."""
+        after_id = struct.Struct("<x" + message.struct.format[1:])
+        self._takers[message.id] = after_id.unpack, take
+
+    def listen_raw(self, message: Message, take: Callable[[bytes], None]) -> None:
+        """The same, with the bytes that follow its id."""
+        self._takers[message.id] = lambda payload: payload[1:], take
 
     def identify(self, limit_s: float = _BOOT_S) -> Identity | None:
         """Ask until the board answers, which it cannot while its bootloader runs."""
@@ -127,11 +139,12 @@ class Link:
             self.check()
 
     def _exchange(self, message: Message, sequence: int, body: bytes) -> Answer:
-        header = messages.HEADER.struct.pack(message.id, sequence, self._run)
+        run = self._run
+        header = message.id, sequence, run
         self._awaited[header] = None
         sent_s = self.port.now_s()
         try:
-            frame = frames.encode(header + body)
+            frame = frames.encode_command(message, sequence, run, body)
             self._repeat(frame, lambda: self._awaited[header] is not None, _SILENCE_S)
         finally:
             answer = self._awaited.pop(header)
@@ -154,30 +167,26 @@ class Link:
             self.on_bytes(data)
         for payload in self._decoder.feed(data):
             self._silent_s = 0.0
-            kind = payload[0]
-            if kind >= _FIRST_TELEMETRY:
-                self.on_telemetry(payload)
-            elif kind == messages.ACK.id:
-                self._take_ack(payload[1:])
-            elif kind == messages.IDENTITY.id:
-                self._take_identity(payload[1:])
-            elif kind == messages.BOOTED.id and self._opened:
-                text = (
-                    f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
-                    "supply that dips when a valve or a motor starts, or for noise that hangs it, "
-                    "and connect again."
-                )
-                self.fail(LinkError(text, BOARD_RESET))
+            try:
+                unpack, take = self._takers[payload[0]]
+                values = unpack(payload)
+            except (KeyError, struct.error):  # nobody listens, or damage has passed the CRC
+                continue
+            take(values)
 
-    def _take_ack(self, body: bytes) -> None:
-        header = body[: messages.HEADER.struct.size]
-        whole = len(body) == messages.ACK.struct.size
-        if (
-            whole
-            and header in self._awaited
-            and messages.ACK.knows(messages.ACK.struct.unpack(body))
-        ):
-            self._awaited[header] = Answer(Result(body[-2]), Fault(body[-1]))
+    def _take_ack(self, values: tuple[int, ...]) -> None:
+        header, (result, fault) = values[:-2], values[-2:]
+        if header in self._awaited and messages.ACK.knows(values):
+            self._awaited[header] = Answer(Result(result), Fault(fault))
+
+    def _take_booted(self, values: tuple[int, ...]) -> None:
+        if self._opened:
+            text = (
+                f"The board on {self.port.name} restarted, and its outputs are off. Look for a "
+                "supply that dips when a valve or a motor starts, or for noise that hangs it, "
+                "and connect again."
+            )
+            self.fail(LinkError(text, BOARD_RESET))
 
     def _take_identity(self, body: bytes) -> None:
         if len(body) == messages.IDENTITY.struct.size and body[0] == messages.PROTOCOL_VERSION:

@@ -1,10 +1,11 @@
 """What the link needs of a back end: bytes and a clock."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from softcrawl._errors import InputError, shown, suggest
 from softcrawl._pose import Pose
 
 if TYPE_CHECKING:
@@ -22,6 +23,13 @@ class Simulation:
     faults: Sequence[str] = ()
     plant: object = None
     map: "Map | None" = None
+
+
+def fault_named(typed: str, known: Collection[str]) -> str:
+    name = str(typed).strip().lower().replace("_", "-")
+    if name not in known:
+        raise InputError(f"{shown(typed)} is no fault of this robot. {suggest(name, known)}")
+    return name
 
 
 class Port(ABC):

@@ -1,10 +1,12 @@
 """What a user's `on` names: a simulated back end, `auto`, a serial port, or an adapter."""
 
+import functools
 from importlib.metadata import EntryPoints, entry_points
 
 from softcrawl._link.port import ADAPTER
 
 
+@functools.cache  # finding them reads every installed package
 def backends() -> EntryPoints:
     return entry_points(group="softcrawl.backends")
 

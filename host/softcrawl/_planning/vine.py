@@ -34,7 +34,7 @@ class Grown:
 
     def strap_limit_kpa(self, moves: Sequence[Move]) -> float:
         """The lowest, from the base to the end of these moves."""
-        return vine_plan.weakest_point(self._file, self._after(moves) or [0])[0]
+        return vine_plan.lowest_limit_kpa(self._file, self._after(moves))
 
     def strap_warning(self, moves: Sequence[Move]) -> str | None:
         return vine_plan.strap_warning(self._file, self._after(moves), len(self._pairs))

@@ -78,6 +78,7 @@ class Message(Record):
     def __init__(self, id: int, name: str, meaning: str, *fields: Field, tail: str = "") -> None:
         super().__init__(name, meaning, *fields)
         self.id = id
+        self.is_command = id < 0x80
         self.tail = tail  # what any bytes after the fields are; empty if none may follow
         self._codes = [
             (index, frozenset(kind))

@@ -9,7 +9,7 @@ from typing import Any
 from softcrawl._errors import InputError
 from softcrawl._protocol.messages import Mode
 from softcrawl._recording.reader import Recording
-from softcrawl._recording.session import VERB
+from softcrawl._replay.session import VERB
 from softcrawl._report import figures, page
 from softcrawl._report.digest import Digest
 from softcrawl._report.robot import Section, Signal

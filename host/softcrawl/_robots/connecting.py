@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast, overloa
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded, load_robot
 from softcrawl._gauge import Gauge, GaugeLogger
-from softcrawl._link.port import ADAPTER, Port, Simulation
+from softcrawl._link import where
+from softcrawl._link.port import Port, Simulation
 from softcrawl._recording.writer import Recorder
 from softcrawl._robots.crawler import Crawler
 from softcrawl._robots.rig import Rig
@@ -112,16 +113,22 @@ def open_robot(
         recorder = Recorder(Path(record), overwrite, conditions)
     with contextlib.ExitStack() as on_failure:
         reference = on_failure.enter_context(contextlib.closing(Gauge(gauge))) if gauge else None
-        robot = ROBOTS[loaded.file.robot](loaded, open_port(loaded, on, simulation, just_reset))
-        robot._connect(recorder, send_settings=send_settings)
+        port = open_port(loaded, on, simulation, just_reset)
+        robot = connect_to(loaded, port, recorder, send_settings=send_settings)
         on_failure.pop_all()
     if reference is not None:
         robot._gauge = GaugeLogger(reference, lambda fields: robot._record("gauge", fields))
     return robot
 
 
+def connect_to(
+    loaded: Loaded, port: Port, recorder: Recorder | None = None, *, send_settings: bool = True
+) -> Robot[Any]:
+    return ROBOTS[loaded.file.robot](loaded, port)._connect(recorder, send_settings=send_settings)
+
+
 def open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool = False) -> Port:
-    backends = entry_points(group="softcrawl.backends")
+    backends = where.backends()
     if on.lower() in backends.names:
         port: Port = backends[on.lower()].load()(loaded, simulation)
         return port
@@ -132,9 +139,9 @@ def open_port(loaded: Loaded, on: str, simulation: Simulation, just_reset: bool 
     from softcrawl._link.discovery import resolve_port
     from softcrawl._link.serial_port import SerialPort
 
-    if on.lower().startswith(ADAPTER):
+    if where.is_adapter(on):
         # The firmware's core is built into the simulator's package.
         (adapter,) = entry_points(group="softcrawl.adapters")
-        return cast(Port, adapter.load()(loaded, resolve_port(on[len(ADAPTER) :], probe=False)))
+        return cast(Port, adapter.load()(loaded, where.adapter_port(on)))
     name = resolve_port(on, probe=True, other_choices=sorted(backends.names))
     return SerialPort(name, avoid_reset=ROBOTS[loaded.file.robot]._avoid_reset)

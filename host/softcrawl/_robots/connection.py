@@ -3,9 +3,9 @@
 import atexit
 import dataclasses
 import logging
-import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from softcrawl._errors import LinkError, RobotError
@@ -30,6 +30,7 @@ SETTLE_S = 6.0  # the most that the board needs to start its sensors or write it
 
 class Connection(ABC, Generic[StateT]):
     _sketch: ClassVar[Sketch]
+    _protocol: ClassVar[ModuleType]  # which declares the robot's own messages
     _sample: ClassVar[Message]
     _state_type: ClassVar[type[Any]]
     _avoid_reset: ClassVar[bool] = False  # for a robot that a reset could drop
@@ -49,9 +50,7 @@ class Connection(ABC, Generic[StateT]):
         self._mode = self._fault = self._saving = 0
         self._health: dict[str, int] = {}
         self._closed = False
-        self._takers: dict[int, tuple[Callable[..., Any], Callable[..., None]]] = {}
-        self._listen(self._sample, self._take_sample)
-        self._listen(messages.HEALTH, self._take_health)
+        self._watchers: list[Callable[[StateT], None]] = []  # each gets every sample
 
     @property
     def simulated_pose(self) -> Pose | None:
@@ -95,7 +94,8 @@ class Connection(ABC, Generic[StateT]):
             self._timeline = Timeline(
                 round(self._link.port.now_s() - start_s, 3), self._loaded.file.telemetry.rate_hz
             )
-            self._link.on_telemetry = self._take_telemetry
+            self._link.listen(self._sample, self._take_sample)
+            self._link.listen(messages.HEALTH, self._take_health)
             self._expect(messages.OPEN, self._link.open_run())
             if send_settings:
                 self._send_settings()
@@ -197,35 +197,25 @@ class Connection(ABC, Generic[StateT]):
 
     # Telemetry and recording
 
-    def _listen(self, message: Message, take: Callable[[tuple[int, ...]], None]) -> None:
-        """Hand the fields of each such message to `take`."""
-        after_id = struct.Struct("<x" + message.struct.format[1:])
-        self._takers[message.id] = after_id.unpack, take
-
-    def _take_telemetry(self, payload: bytes) -> None:
-        try:
-            unpack, take = self._takers[payload[0]]
-            values = unpack(payload)
-        except (KeyError, struct.error):  # damaged, and it passed its CRC by chance
-            return
-        take(values)
-
     def _take_sample(self, values: tuple[int, ...]) -> None:
         """This is most of a simulation's time in Python, so what repeats is not decoded again."""
         timeline = self._timeline
         changed = values[2:] != self._values[2:]  # after its counter and time
         if (changed and not self._sample.knows(values)) or not timeline.add(values[0], values[1]):
             return
-        self._values = values
         if changed:
-            self._mode, self._fault, self._saving = values[2:5]
-            self._fields["mode"], self._fields["fault"] = MODES[self._mode], FAULTS[self._fault]
+            self._fields["mode"], self._fields["fault"] = MODES[values[2]], FAULTS[values[3]]
             self._decode(values)
         sample = self._fields.copy()
         sample["time_s"], sample["lost_samples"] = timeline.time_s, timeline.lost
         self._tally(sample, changed)
+        # In this order, so that a thread that waits on any of them finds the ones above as new.
         self._latest = sample
-        self._samples += 1  # last: another thread may be waiting on it
+        self._values = values
+        self._saving, self._fault, self._mode = values[4], values[3], values[2]
+        for watch in self._watchers:
+            watch(self._state)
+        self._samples += 1
         if self._recorder is not None:
             self._recorder.write("state", timeline.time_s, sample)
 

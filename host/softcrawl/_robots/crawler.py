@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from softcrawl._files.crawler import CrawlerFile
 from softcrawl._files.loading import Loaded
@@ -28,11 +28,13 @@ class Crawler(GaitRobot[CrawlerState]):
 
     def __init__(self, loaded: Loaded, port: Port) -> None:
         super().__init__(loaded, port)
-        assert isinstance(loaded.file, CrawlerFile)
-        self._file = loaded.file
         self._ledger = CrawlerLedger(self._file)
         self._ratings_w = [relay.power_w for _, relay in self._file.relays]
         self._warned: set[str] = set()
+
+    @property
+    def _file(self) -> CrawlerFile:
+        return cast(CrawlerFile, self._loaded.file)
 
     @property
     def pose(self) -> Pose:
@@ -66,8 +68,6 @@ class Crawler(GaitRobot[CrawlerState]):
         rows = {} if gaits is None else self._named(gaits, self._layout.gaits, "gait")
         timing = {} if slot_s is None else {"slot_s": slot_s}
         self._tune(arguments, {"timing": timing, self._file.table_in_use: rows})
-        assert isinstance(self._loaded.file, CrawlerFile)
-        self._file = self._loaded.file
 
     def _vents_every_channel(self) -> bool:
         return True

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import Any, ClassVar, TypeVar
 
 from softcrawl._errors import InputError, RobotError, shown, suggest
 from softcrawl._files.layout import GaitFile
@@ -32,6 +33,7 @@ _EMPTY_KPA = 0.15
 
 
 class GaitRobot(UnoRobot[StateT]):
+    _protocol: ClassVar[ModuleType] = protocol
     _sample = protocol.RIG_SAMPLE
     _avoid_reset = True
 
@@ -40,7 +42,7 @@ class GaitRobot(UnoRobot[StateT]):
         assert isinstance(loaded.file, GaitFile)
         self._layout = loaded.file.layout()
         self._decoder = SampleDecoder(self._layout, self._fields)
-        self._listen(protocol.RIG_IO, self._decoder.take_io)
+        self._link.listen(protocol.RIG_IO, self._decoder.take_io)
         self._queued = False  # the step that is about to begin is on the board already
         self._endless: str | None = None  # the gait that runs with no count
         # A board's gaits are fixed while it is armed, so a tuned slot goes with each order.
@@ -137,7 +139,7 @@ class GaitRobot(UnoRobot[StateT]):
         loaded = tuning.tuned(self._loaded, changes)
         assert isinstance(loaded.file, GaitFile)
         layout = loaded.file.layout()
-        self._record("step", {"verb": "tune", "amount": 1, **arguments})
+        self._record_step("tune", **arguments)
         if "gaits" in arguments:
             self._send_gaits(loaded)
         else:
@@ -215,7 +217,7 @@ class GaitRobot(UnoRobot[StateT]):
             raise InputError("The gait is paused, and would never end. Call resume() or stop().")
 
     def _set_paused(self, paused: bool) -> None:
-        self._record("step", {"verb": "pause" if paused else "resume", "amount": 1})
+        self._record_step("pause" if paused else "resume")
         if self._armed:
             self._command(protocol.PAUSE, paused)
             self._await_sample()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from softcrawl._errors import InputError, RobotError, shown
-from softcrawl._files.loading import _merged
+from softcrawl._files.loading import merged
 from softcrawl._files.parts import Value, to_number
 from softcrawl._pose import Pose
 from softcrawl._protocol import rig as protocol
@@ -104,7 +104,7 @@ class Rig(GaitRobot[RigState]):
         rows = self._named(arguments.get("gaits", {}), self._layout.gaits, "gait")
         changes = {
             "channels": under("band_kpa", self._layout.channels, "channel"),
-            "gaits": _merged(rows, under("slot_s", self._layout.gaits, "gait")),
+            "gaits": merged(rows, under("slot_s", self._layout.gaits, "gait")),
         }
         self._tune(arguments, changes)
 

@@ -7,12 +7,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
-from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError, shown, suggest
+from softcrawl._errors import InputError, LinkError, RobotError, SoftcrawlError
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
 from softcrawl._files.steps import WAIT, Step, check_amount, parse_steps
 from softcrawl._link.link import BOARD_RESET
-from softcrawl._link.port import Port
+from softcrawl._link.port import Port, fault_named
 from softcrawl._pose import Pose
 from softcrawl._protocol import frames, messages
 from softcrawl._protocol.faults import Fault
@@ -55,12 +55,11 @@ class Robot(Connection[StateT]):
     def inject(self, fault: str) -> None:
         """Make a simulated robot suffer a fault now. Any thread may call it."""
         self._check_open()
-        faults, name = self._link.port.simulated_faults(), str(fault).lower().replace("_", "-")
+        faults = self._link.port.simulated_faults()
         if not faults:
             raise InputError("A fault goes only into a simulation. Use sim or emu.")
-        if name not in faults:
-            raise InputError(f"{shown(fault)} is no fault of this robot. {suggest(name, faults)}")
-        self._record("step", {"verb": "inject", "amount": 1, "name": name})
+        name = fault_named(fault, faults)
+        self._record_step("inject", name=name)
         faults[name]()
 
     def run(self, steps: str) -> None:
@@ -155,9 +154,10 @@ class Robot(Connection[StateT]):
         self._check_open()
         self._prepare(steps)
         stops = self._stops
-        for self._step_number, step in enumerate(steps):
+        for number, step in enumerate(steps):
+            self._step_number = number
             self._check_not_stopped(stops)
-            self._do(step, *steps[self._step_number + 1 : self._step_number + 2])
+            self._do(step, steps[number + 1] if number + 1 < len(steps) else None)
 
     def _step(self, verb: str, count: int) -> None:
         """What a verb's method does."""
@@ -179,7 +179,7 @@ class Robot(Connection[StateT]):
         """Record an action, and stop the robot if an exception, caught or not, cuts it short."""
         self._check_open()
         self._stops_at_start = self._stops
-        self._record("step", {"verb": verb, "amount": amount, **details})
+        self._record_step(verb, amount, **details)
         try:
             yield
         except BaseException as error:

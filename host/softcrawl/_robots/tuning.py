@@ -23,6 +23,15 @@ def tuned(loaded: Loaded, changes: Table) -> Loaded:
     return dataclasses.replace(loaded, file=file)
 
 
+def tune(robot: Connection[Any], section: str, **arguments: Any) -> None:
+    """Change those keys of one section that are not None."""
+    changes = given(**arguments)
+    loaded = tuned(robot._loaded, {section: changes})
+    robot._record_step("tune", **changes)
+    send_changes(robot, robot._loaded.file.board_settings(), loaded.file.board_settings())
+    robot._loaded = loaded
+
+
 def send_changes(robot: Connection[Any], old: bytes, new: bytes) -> None:
     """An armed board checks each piece alone, so changes that lie close go in one."""
     size = frames.MAX_BODY_BYTES - messages.STAGE.struct.size

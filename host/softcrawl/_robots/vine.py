@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar, cast
 
 from softcrawl._errors import InputError, RobotError
 from softcrawl._files.loading import Loaded
 from softcrawl._files.sections import RobotFile
-from softcrawl._files.steps import Step
+from softcrawl._files.steps import Step, move_count
 from softcrawl._files.vine import PAIRS, VineFile
 from softcrawl._link.port import Port
 from softcrawl._pose import Pose
@@ -27,15 +28,18 @@ class Vine(UnoRobot[VineState]):
     """A vine robot. A verb arms it, fills the body, and returns when its step is done."""
 
     _sketch = Sketch.VINE
+    _protocol: ClassVar[ModuleType] = protocol
     _sample = protocol.VINE_SAMPLE
     _state_type = VineState
 
     def __init__(self, loaded: Loaded, port: Port) -> None:
         super().__init__(loaded, port)
-        assert isinstance(loaded.file, VineFile)
-        self._file = loaded.file
         self._body = DeadReckoning(self._file.model())
         self._out_of_rating = False  # at any time since connecting
+
+    @property
+    def _file(self) -> VineFile:
+        return cast(VineFile, self._loaded.file)
 
     @property
     def pose(self) -> Pose:
@@ -70,12 +74,7 @@ class Vine(UnoRobot[VineState]):
 
     def tune(self, *, low_kpa: float | None = None, high_kpa: float | None = None) -> None:
         """Move the pressure band, at once. Another thread may call it while a verb runs."""
-        band = tuning.given(low_kpa=low_kpa, high_kpa=high_kpa)
-        loaded = tuning.tuned(self._loaded, {"pressure": band})
-        assert isinstance(loaded.file, VineFile)
-        self._record("step", {"verb": "tune", "amount": 1, **band})
-        tuning.send_changes(self, self._file.board_settings(), loaded.file.board_settings())
-        self._loaded, self._file = loaded, loaded.file
+        tuning.tune(self, "pressure", low_kpa=low_kpa, high_kpa=high_kpa)
 
     def vent(self) -> None:
         """Stop, and let the body's air out through the vent valve. A fault is no obstacle."""
@@ -115,9 +114,9 @@ class Vine(UnoRobot[VineState]):
         begun = math.ceil((self._body.length_m - slack_m) / self._file.tube.module_mm * 1e3)
         grown = self._body.pairs + [0] * (begun - len(self._body.pairs))
         room = max(vine_plan.tube_modules(self._file) - len(grown), 0)
-        if vine_plan.module_count(steps) > room:
+        if move_count(steps) > room:
             raise InputError(
-                f"The steps grow {vine_plan.module_count(steps)} modules, and the tube has "
+                f"The steps grow {move_count(steps)} modules, and the tube has "
                 f"{room} left. Once you have wound it back, run `softcrawl rewound {self._target}`."
             )
         if warning := vine_plan.strap_warning(

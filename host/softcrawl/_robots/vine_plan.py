@@ -4,21 +4,21 @@ import math
 from collections.abc import Sequence
 
 from softcrawl._errors import InputError
-from softcrawl._files.steps import WAIT, Step
+from softcrawl._files.steps import Step, move_count, moves_in
 from softcrawl._files.vine import PAIRS, VineFile
 
 
 def check_fits_tube(file: VineFile, steps: Sequence[Step]) -> None:
-    if module_count(steps) > tube_modules(file):
+    if move_count(steps) > tube_modules(file):
         raise InputError(
-            f"The steps grow {module_count(steps):,} modules, and the tube holds "
+            f"The steps grow {move_count(steps):,} modules, and the tube holds "
             f"{tube_modules(file):,}. Give fewer, or correct tube.length_m."
         )
 
 
 def pairs_of(steps: Sequence[Step]) -> list[int]:
     """The pairs opened in each module that the steps grow."""
-    return [PAIRS[verb] for verb, count in steps if verb != WAIT for _ in range(int(count))]
+    return [PAIRS[verb] for verb in moves_in(steps)]
 
 
 def weakest_point(file: VineFile, pairs: Sequence[int], first: int = 0) -> tuple[float, int]:
@@ -27,6 +27,11 @@ def weakest_point(file: VineFile, pairs: Sequence[int], first: int = 0) -> tuple
     # A straight module leaves the line of thrust, and so the limit, as it was.
     lengths = [index + 1 for index in range(first, len(pairs)) if pairs[index] or index == 0]
     return min(((model.strap_limit_kpa(pairs[:n]), n) for n in lengths), default=(math.inf, 0))
+
+
+def lowest_limit_kpa(file: VineFile, pairs: Sequence[int]) -> float:
+    """With no module grown, it is that of a straight body."""
+    return weakest_point(file, pairs or [0])[0]
 
 
 def strap_warning(file: VineFile, pairs: Sequence[int], first: int = 0) -> str | None:
@@ -38,10 +43,6 @@ def strap_warning(file: VineFile, pairs: Sequence[int], first: int = 0) -> str |
         f"band reaches {file.pressure.high_kpa:g} kPa gauge. Straps behind the tip may tear open. "
         "The model is cautious; turning nearer the base, or less, lowers the load."
     )
-
-
-def module_count(steps: Sequence[Step]) -> int:
-    return sum(int(count) for verb, count in steps if verb != WAIT)
 
 
 def tube_modules(file: VineFile) -> int:

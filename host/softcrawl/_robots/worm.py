@@ -1,7 +1,8 @@
 """A worm's verbs."""
 
 from collections.abc import Sequence
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar, cast
 
 from softcrawl._errors import InputError, shown, suggest
 from softcrawl._files.loading import Loaded, quoted
@@ -29,18 +30,21 @@ class Worm(Robot[WormState]):
     """A peristaltic worm. A verb arms it, homes it if need be, and returns when it is at rest."""
 
     _sketch = Sketch.WORM
+    _protocol: ClassVar[ModuleType] = protocol
     _sample = protocol.WORM_SAMPLE
     _state_type = WormState
 
     def __init__(self, loaded: Loaded, port: Port) -> None:
         super().__init__(loaded, port)
-        assert isinstance(loaded.file, WormFile)
-        self._file = loaded.file
         self._decoder = WormDecoder(self._file, self._fields)
         self._show_wave()
         self._ledger = WormLedger(self._file)
         self._endless = self._warned = False
-        self._listen(protocol.SERVO_READINGS, self._decoder.take_readings)
+        self._link.listen(protocol.SERVO_READINGS, self._decoder.take_readings)
+
+    @property
+    def _file(self) -> WormFile:
+        return cast(WormFile, self._loaded.file)
 
     @property
     def pose(self) -> Pose:
@@ -83,13 +87,7 @@ class Worm(Robot[WormState]):
 
     def tune(self, *, step_s: float | None = None, amplitude: float | None = None) -> None:
         """Change the wave from its next step on. Any thread may call it."""
-        changes = tuning.given(step_s=step_s, amplitude=amplitude)
-        loaded = tuning.tuned(self._loaded, {"wave": changes})
-        assert isinstance(loaded.file, WormFile)
-        self._record("step", {"verb": "tune", "amount": 1, **changes})
-        tuning.send_changes(self, self._file.board_settings(), loaded.file.board_settings())
-        self._loaded = loaded
-        self._file = loaded.file
+        tuning.tune(self, "wave", step_s=step_s, amplitude=amplitude)
         self._show_wave()
         self._warn()
 
@@ -138,7 +136,7 @@ class Worm(Robot[WormState]):
         return self._field("ordered") == Move.NONE
 
     def _idle(self) -> bool:
-        return self._latest["phase"] == _IDLE and self._all_entered()
+        return self._all_entered() and self._latest["phase"] == _IDLE
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         if any(step.verb != WAIT for step in steps):
@@ -166,7 +164,7 @@ class Worm(Robot[WormState]):
     def _image_crc(self, length: int) -> int | None:
         """The CRC-32 of the start of the board's program."""
         reported: list[int] = []
-        self._listen(protocol.IMAGE_CRC, reported.extend)
+        self._link.listen(protocol.IMAGE_CRC, reported.extend)
         self._command(protocol.CHECK_IMAGE, length)
         self._wait_for(lambda: bool(reported), SETTLE_S)
         return reported[0] if reported else None

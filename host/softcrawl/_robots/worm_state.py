@@ -1,5 +1,6 @@
 """A worm's telemetry in users' units."""
 
+import functools
 from dataclasses import dataclass
 
 from softcrawl._files.worm import WormFile
@@ -42,11 +43,12 @@ class WormDecoder:
     def __init__(self, file: WormFile, fields: Fields) -> None:
         self._fields = fields
         fields.update({name: dict.fromkeys(file.ids) for name in _BY_ID})
-        self._segments, self._stroke_ddeg = file.body.segments, file.stroke_deg * 10
-        # By a frame's first servo: each one's id and place in it, and the frame as it last came.
+        self._segments = file.body.segments
+        self._angle = functools.cache(functools.partial(_angle, file.stroke_deg))
+        # By a frame's first servo: each one's id and its fields' places, and the last such frame.
         self._places = {
             first: [
-                (id, 1 + index * _WIDTH)
+                (id, *range(1 + index * _WIDTH, 1 + (index + 1) * _WIDTH))
                 for index, id in enumerate(file.ids[first : first + SERVOS_PER_FRAME])
             ]
             for first in range(0, len(file.ids), SERVOS_PER_FRAME)
@@ -75,13 +77,18 @@ class WormDecoder:
         wound = fields["wound"] = fields["wound"].copy()
         position_deg = fields["position_deg"] = fields["position_deg"].copy()
         load_pct = fields["load_pct"] = fields["load_pct"].copy()
-        for id, at in self._places[first]:
-            ddeg, dv, celsius = values[at], values[at + 2], values[at + 3]
-            load_pct[id] = values[at + 1] / 10 if dv else None
-            if ddeg != before[at]:
-                homed = ddeg != NO_ANGLE
-                wound[id] = round(ddeg * 1e4 / self._stroke_ddeg) / 1e4 if homed else None
-                position_deg[id] = ddeg / 10 if homed else None
-            if dv != before[at + 2] or celsius != before[at + 3]:
-                fields["voltage_v"] = fields["voltage_v"] | {id: dv / 10 or None}
-                fields["temperature_c"] = fields["temperature_c"] | {id: celsius if dv else None}
+        for id, angle, load, volts, heat in self._places[first]:
+            load_pct[id] = values[load] / 10 if values[volts] else None
+            if values[angle] != before[angle]:
+                wound[id], position_deg[id] = self._angle(values[angle])
+            if values[volts] != before[volts] or values[heat] != before[heat]:
+                celsius = values[heat] if values[volts] else None
+                fields["voltage_v"] = fields["voltage_v"] | {id: values[volts] / 10 or None}
+                fields["temperature_c"] = fields["temperature_c"] | {id: celsius}
+
+
+def _angle(stroke_deg: float, ddeg: int) -> tuple[float | None, float | None]:
+    """As a share of the stroke, and in degrees."""
+    if ddeg == NO_ANGLE:
+        return None, None
+    return round(ddeg * 1e4 / (stroke_deg * 10)) / 1e4, ddeg / 10

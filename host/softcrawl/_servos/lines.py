@@ -68,7 +68,7 @@ class BoardLine(Line):
         super().__init__(link.port.name)
         self._link = link
         self._heard = bytearray()
-        link.on_telemetry = self._hear
+        link.listen_raw(worm.BUS_BYTES, self._heard.extend)
         link.stop()
         link.open_run()
 
@@ -99,10 +99,6 @@ class BoardLine(Line):
     def close(self) -> None:
         with contextlib.closing(self._link.port), contextlib.suppress(LinkError):
             self._link.stop()
-
-    def _hear(self, payload: bytes) -> None:
-        if payload[0] == worm.BUS_BYTES.id:
-            self._heard += payload[1:]
 
 
 def open_line(loaded: Loaded, on: str) -> Line:

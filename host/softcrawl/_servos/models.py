@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from softcrawl._protocol.worm import ServoModel
 
-MAX_ID = 252
-
 
 class Item(NamedTuple):
     address: int

@@ -28,19 +28,12 @@ class Pulse(NamedTuple):
 @contextlib.contextmanager
 def watching(robot: "Robot[StateT]", take: Callable[[StateT], None]) -> Iterator[None]:
     """Hand over every sample. Polling `state` would miss those that arrive together."""
-    link, inner = robot._link, robot._link.on_telemetry
-
-    def on_telemetry(payload: bytes) -> None:
-        before = robot._samples
-        inner(payload)
-        if robot._samples != before:
-            take(robot._state)
-
-    link.on_telemetry = on_telemetry
+    watchers = robot._watchers
+    robot._watchers = [*watchers, take]  # a new list, since another thread may be going through it
     try:
         yield
     finally:
-        link.on_telemetry = inner
+        robot._watchers = watchers
 
 
 def wait_until(robot: "Robot[StateT]", condition: Signal, within_s: float) -> StateT:

@@ -182,7 +182,7 @@ class Target:
 def _by_model(file: RobotFile, program: Sequence[Step]) -> Result:
     if isinstance(file, VineFile):
         pairs = vine_plan.pairs_of(program)
-        limit_kpa, _ = vine_plan.weakest_point(file, pairs or [0])
+        limit_kpa = vine_plan.lowest_limit_kpa(file, pairs)
         return {**vars(file.model().shape(pairs)[-1]), "strap_limit_kpa": limit_kpa}
     if not isinstance(file, CrawlerFile | WormFile):
         raise InputError(f"A {file.robot} has no model. Use sim or emu.")

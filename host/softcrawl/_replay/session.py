@@ -1,13 +1,11 @@
 """What was done in a recording, and when: the events that a replay goes through."""
 
 import inspect
-import pkgutil
 import struct
 from dataclasses import dataclass
-from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from softcrawl import _protocol
 from softcrawl._errors import InputError, shown
 from softcrawl._files.layout import GaitFile
 from softcrawl._files.sections import RobotFile
@@ -99,7 +97,7 @@ class _Reader:
         self.faults: set[str] = set()
         self.end_s = self._sent_s = 0.0
         self._kind: Any = ROBOTS[recording.file.robot]
-        self._known = _commands(self._kind._sample)
+        self._known = _commands(self._kind._protocol)
         self._virtual = recording.simulated
         self._connected = self._retrying = False
         self._mode, self._phase = messages.Mode.SAFE.label, IDLE
@@ -130,9 +128,10 @@ class _Reader:
         if state.get("waves", 0) > self._waves:
             self._waves = state["waves"]
             self.events.append((self.end_s, Entered()))
-        if state["mode"] == self._mode and state["phase"] == IDLE != self._phase:
+        same_mode = state["mode"] == self._mode
+        if same_mode and state["phase"] == IDLE and self._phase != IDLE:
             self.events.append((self.end_s, Finished()))
-        elif state["fault"] and self._mode == messages.Mode.HOST.label != state["mode"]:
+        elif state["fault"] and self._mode == messages.Mode.HOST.label and not same_mode:
             # The board stopped by itself, and a replay must go no further than it did.
             self.events.append((self.end_s, Command(messages.STOP)))
         self._mode, self._phase = state["mode"], state["phase"]
@@ -169,28 +168,18 @@ class _Reader:
             self.events.append((time_s, command._replace(refused=True)))
         if result == messages.Result.OK.label:
             last = self.events[-1][1] if self.events else None
-            # New gaits begin with a stop, whose own time is the more exact.
-            ahead = (
-                command.message is messages.STOP
-                and isinstance(last, Verb)
-                and "gaits" in last.details
-            )
-            self.events.insert(len(self.events) - ahead, (time_s, command))
+            new_gaits = isinstance(last, Verb) and "gaits" in last.details
+            if new_gaits and command.message is messages.STOP:
+                # They begin with a stop, whose own time is the more exact.
+                self.events.insert(-1, (time_s, command))
+            else:
+                self.events.append((time_s, command))
 
 
-def _commands(sample: Message) -> dict[str, Message]:
-    """By name: those of every sketch, and those declared beside this robot's sample."""
-    modules = [
-        import_module(f"{_protocol.__name__}.{each.name}")
-        for each in pkgutil.iter_modules(_protocol.__path__)
-    ]
-    return {
-        each.name: each
-        for module in modules
-        if module is messages or sample in vars(module).values()
-        for each in vars(module).values()
-        if isinstance(each, Message) and each.id < messages.IDENTITY.id
-    }
+def _commands(protocol: ModuleType) -> dict[str, Message]:
+    """By name: those of every sketch, and a robot's own."""
+    declared = [*vars(messages).values(), *vars(protocol).values()]
+    return {each.name: each for each in declared if isinstance(each, Message) and each.is_command}
 
 
 def _names(file: RobotFile) -> list[str]:

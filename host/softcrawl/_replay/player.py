@@ -8,7 +8,7 @@ from softcrawl._files.steps import Step
 from softcrawl._protocol import messages
 from softcrawl._protocol.messages import Result
 from softcrawl._protocol.rig import STREAM
-from softcrawl._recording.session import IDLE, VERB, Command, Entered, Session, Verb
+from softcrawl._replay.session import IDLE, VERB, Command, Entered, Session, Verb
 from softcrawl._robots.connection import log
 from softcrawl._robots.gait_robot import GaitRobot
 from softcrawl._robots.robot import POLL_S, Robot
@@ -65,7 +65,7 @@ class Replay:
 
     def _finish(self, time_s: float) -> None:
         robot = self._robot
-        while robot._samples == self._samples_at_command or robot._state.phase != IDLE:
+        while robot._samples == self._samples_at_command or robot._latest["phase"] != IDLE:
             if robot._mode == messages.Mode.MANUAL:
                 raise RobotError("The button armed the robot during the replay. Start again.")
             self._wait(_FINE_S)
@@ -89,7 +89,7 @@ class Replay:
             # By its arguments: the bytes that it sent would undo this robot's own settings.
             self._despite_stops(lambda: cast(Any, robot).tune(**details))
         elif step.verb != "inject":
-            robot._record("step", step._asdict() | details)
+            robot._record_step(*step, **details)
         elif self._inject:
             robot.inject(str(details.get("name")))
 

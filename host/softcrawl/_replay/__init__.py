@@ -1,0 +1,1 @@
+"""Doing a recorded session again."""
