@@ -1,7 +1,9 @@
 """The Python interface, in simulation."""
 
 import threading
+from decimal import Decimal
 
+import numpy as np
 import pytest
 
 import softcrawl
@@ -163,3 +165,15 @@ def test_changing_a_states_dict_changes_no_other_sample(robot, field):
         row["note"] = "mine"
         driven.sleep(0.1)
         assert list(getattr(driven.state, field)) == names
+
+
+@pytest.mark.parametrize("kind", [np.float32, Decimal])
+def test_any_kind_of_number_gives_a_time(kind):
+    with softcrawl.connect("rig") as rig:
+        start_s = rig.state.time_s
+        rig.sleep(kind(1))
+        rig.pulse("fill", kind(1) / 2)
+        rig.start("wave", 1, slot_s=kind(1) / 4)
+        assert rig.state.time_s - start_s == pytest.approx(1.5, abs=0.15)
+        rig.sleep(0.35)
+        assert rig.state.slot == 2

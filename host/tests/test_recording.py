@@ -1,8 +1,12 @@
 import csv
 import json
 import re
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
+from types import MappingProxyType
 
+import numpy as np
 import pytest
 from mcap.reader import make_reader
 
@@ -163,3 +167,20 @@ def test_the_reports_band_follows_a_tune(tmp_path):
     (band,) = report._pressure_plot(2.2).axes[0].collections
     highs = [(round(time_s), kpa) for time_s, kpa in band.get_paths()[0].vertices if kpa > 12]
     assert set(highs) == {(0, 13), (1, 13), (1, 15), (2, 15)}
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.int64, Fraction, Decimal])
+def test_any_kind_of_number_is_recorded_as_a_number(tmp_path, kind):
+    with softcrawl.connect("rig", record=tmp_path / "rig.mcap") as rig:
+        rig.tune(band_kpa=kind(2), slot_s=MappingProxyType({"wave": kind(1)}))
+        rig.pulse("fill", 0.1, wait=np.True_)
+    with softcrawl.connect("vine", record=tmp_path / "vine.mcap") as vine:
+        vine.tune(high_kpa=kind(13))
+    tuned, pulsed, banded = (
+        fields
+        for name in ("rig.mcap", "vine.mcap")
+        for topic, fields in Recording(tmp_path / name).messages()
+        if topic == "step"
+    )
+    assert (tuned["band_kpa"], tuned["slot_s"], banded["high_kpa"]) == (2, {"wave": 1}, 13)
+    assert pulsed["wait"] is True

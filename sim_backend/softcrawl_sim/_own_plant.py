@@ -28,11 +28,12 @@ def attach_plant(port: VirtualPort, plant: Any) -> None:
     if not callable(getattr(plant, "step", None)):
         raise InputError("The plant needs a method step(self, dt_s, outputs).")
     world.plant.external = True
-    world.own_pose = lambda: getattr(plant, "pose", Pose())
+    world.own_pose = _pose_of(plant)
 
     def step() -> None:
         for name, value in (plant.step(STEP_S, _outputs(world)) or {}).items():
             _set_reading(world, name, value)
+        world.own_pose = _pose_of(plant)
         port.at(port.now_s() + STEP_S, step)
 
     port.at(STEP_S, step)
@@ -45,6 +46,16 @@ def _outputs(world: RigWorld) -> dict[str, float | None]:
         name: share if output.type != "servo" else output.degrees(width_us) if width_us else None
         for (name, output), (share, width_us) in measured
     }
+
+
+def _pose_of(plant: object) -> Pose:
+    pose = getattr(plant, "pose", Pose())
+    numbers = [to_number(getattr(pose, name, None)) for name in ("x_m", "y_m", "heading_deg")]
+    if not all(map(math.isfinite, numbers)):
+        raise InputError(
+            f"The plant's pose is {shown(pose)}. Give a softcrawl.Pose of finite numbers."
+        )
+    return Pose(*numbers)
 
 
 def _set_reading(world: RigWorld, name: str, value: object) -> None:

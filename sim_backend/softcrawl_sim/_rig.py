@@ -1,7 +1,5 @@
 """Any simulated rig: a chamber for each channel of its robot file."""
 
-from collections.abc import Callable
-
 from softcrawl._files.rig import RigFile
 from softcrawl._pose import Pose
 from softcrawl_sim._native import Chamber, RigChamber, RigPlant
@@ -12,7 +10,7 @@ class RigWorld(World):
     def __init__(self, file: RigFile, seed: int) -> None:
         self.layout = file.layout()
         self.plant = RigPlant()
-        self.own_pose: Callable[[], Pose] = Pose
+        self.own_pose = Pose()  # a user's plant may move it
         super().__init__(file, self.plant)
         self.plant.ambient_pa = file.sim.ambient_kpa * 1e3
         for output in self.layout.outputs.values():
@@ -33,7 +31,7 @@ class RigWorld(World):
             self.bench.hold(each.pin, int(bool(value)))
 
     def pose(self) -> Pose:
-        return self.own_pose()
+        return self.own_pose
 
     def faults(self) -> Faults:
         if not self.layout.channels:

@@ -38,6 +38,13 @@ def test_a_wrong_reading_is_explained(readings, said):
         softcrawl.connect("rig", plant=plant)
 
 
+@pytest.mark.parametrize("pose", [softcrawl.Pose(float("nan"), 0, 0), (0, 0, 0), None])
+def test_a_wrong_pose_is_explained(pose):
+    plant = type("Wrong", (), {"step": lambda self, dt_s, outputs: None, "pose": pose})
+    with pytest.raises(softcrawl.InputError, match="Pose of finite numbers"):
+        softcrawl.connect("rig", plant=plant)
+
+
 def test_from_the_command_line(cli, tmp_path):
     code = "class Flat:\n    def step(self, dt_s, outputs):\n        return {'chamber': 0}\n"
     (tmp_path / "mine.py").write_text(code)

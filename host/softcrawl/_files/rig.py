@@ -209,4 +209,4 @@ class RigFile(GaitFile):
 
 def _gait(table: dict[str, Any]) -> Gait:
     rows = {name: read_row(row) for name, row in table.items() if name != "slot_s"}
-    return Gait(round(table.get("slot_s", 1) * 1e3), rows)
+    return Gait(round(to_number(table.get("slot_s", 1)) * 1e3), rows)

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from mcap.records import Attachment, Channel, McapRecord, Message, Metadata
 from mcap.stream_reader import StreamReader
+from pydantic_core import from_json
 
 from softcrawl._errors import InputError, shown
 from softcrawl._files.loading import Loaded, check_table, nested
@@ -73,7 +73,7 @@ class Recording:
                 topics[record.id] = record.topic.lstrip("/")
             elif isinstance(record, Message):
                 time_s = record.log_time / 1e9
-                yield topics[record.channel_id], msgspec.json.decode(record.data)
+                yield topics[record.channel_id], from_json(record.data)
         if time_s is None:
             raise InputError(f"{self.path}: was cut short before its first sample. Record again.")
         if not self.whole:

@@ -15,7 +15,6 @@ from typing import Any
 import msgspec
 from mcap.records import Attachment, Metadata
 from pydantic import TypeAdapter
-from pydantic_core import to_jsonable_python
 
 from softcrawl._errors import InputError
 from softcrawl._files.loading import Loaded
@@ -48,7 +47,18 @@ _TOPICS = {
 }
 _CHANNELS = {topic: id for id, topic in enumerate([*_TOPICS, "state"], 1)}
 _STATE = _CHANNELS["state"]
-_to_json = msgspec.json.Encoder(enc_hook=to_jsonable_python).encode
+
+
+def _built_in(value: Any) -> object:
+    """For what users pass to verbs, such as numpy's numbers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    return float(value) if hasattr(value, "__float__") else str(value)
+
+
+_to_json = msgspec.json.Encoder(enc_hook=_built_in, decimal_format="number").encode
 
 
 class Recorder:

@@ -209,8 +209,9 @@ class GaitRobot(UnoRobot[StateT]):
             raise InputError(
                 f"A slot cannot last {shown(slot_s)}. Give {MIN_SLOT_MS / 1e3} to {MAX_SLOT_S} s."
             )
-        self._layout.check_gait(self._layout.gaits[gait], round(slot_s * 1e3))
-        return round(slot_s * 1e3)
+        slot_ms = round(float(slot_s) * 1e3)
+        self._layout.check_gait(self._layout.gaits[gait], slot_ms)
+        return slot_ms
 
     def _check_not_paused(self) -> None:
         if self._state.phase == Activity.PAUSED.label:

@@ -52,8 +52,8 @@ class Rig(GaitRobot[RigState]):
                 f"{name} cannot be pulsed for {shown(seconds)} s. "
                 f"Give 0.001 to {limit_s or _MAX_PULSE_S:g} s{remedy}."
             )
-        shown_value = self._layout.outputs[name].decode(byte)
-        with self._acting("pulse", float(seconds), name=name, value=shown_value, wait=wait):
+        seconds, shown_value = float(seconds), self._layout.outputs[name].decode(byte)
+        with self._acting("pulse", seconds, name=name, value=shown_value, wait=wait):
             start_s = self._link.port.now_s()
             self._drive(name, protocol.SET, self._layout.targets[name], byte, round(seconds * 1e3))
             if wait:

@@ -169,7 +169,7 @@ class Robot(Connection[StateT]):
         self._next_step = next_step
         with self._acting(step.verb, float(step.amount)):
             if step.verb == WAIT:
-                self._sleep(step.amount)
+                self._sleep(float(step.amount))
             else:
                 self._arm()
                 self._move(step.verb, int(step.amount))

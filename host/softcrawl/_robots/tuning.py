@@ -27,7 +27,8 @@ def tune(robot: Connection[Any], section: str, **arguments: Any) -> None:
     """Change those keys of one section that are not None."""
     changes = given(**arguments)
     loaded = tuned(robot._loaded, {section: changes})
-    robot._record_step("tune", **changes)
+    checked = getattr(loaded.file, section)
+    robot._record_step("tune", **{key: getattr(checked, key) for key in changes})
     send_changes(robot, robot._loaded.file.board_settings(), loaded.file.board_settings())
     robot._loaded = loaded
 
