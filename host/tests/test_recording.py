@@ -184,3 +184,16 @@ def test_any_kind_of_number_is_recorded_as_a_number(tmp_path, kind):
     )
     assert (tuned["band_kpa"], tuned["slot_s"], banded["high_kpa"]) == (2, {"wave": 1}, 13)
     assert pulsed["wait"] is True
+
+
+def test_an_error_that_names_an_odd_path_is_recorded_and_stops_the_robot(tmp_path):
+    def points():
+        yield from ((n, {"chamber": 5}) for n in range(12))
+        raise OSError("caf\udce9.csv has gone")
+
+    with softcrawl.connect("rig", record=tmp_path / "a.mcap") as rig:
+        with pytest.raises(OSError, match="has gone"):
+            rig.follow(points())
+        assert rig.state.mode == "safe"
+    errors = [said for topic, said in Recording(tmp_path / "a.mcap").messages() if topic == "error"]
+    assert [each["message"] for each in errors] == ["caf?.csv has gone"]

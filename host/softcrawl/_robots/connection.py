@@ -209,10 +209,9 @@ class Connection(ABC, Generic[StateT]):
         sample = self._fields.copy()
         sample["time_s"], sample["lost_samples"] = timeline.time_s, timeline.lost
         self._tally(sample, changed)
-        # In this order, so that a thread that waits on any of them finds the ones above as new.
-        self._latest = sample
-        self._values = values
-        self._saving, self._fault, self._mode = values[4], values[3], values[2]
+        # The fault first, so that no thread sees a step end and takes that for success.
+        self._fault, self._mode, self._saving = values[3], values[2], values[4]
+        self._values, self._latest = values, sample
         for watch in self._watchers:
             watch(self._state)
         self._samples += 1
