@@ -1,6 +1,6 @@
 """Measures the speed table of docs/figures.md, each row beside its peer: python benchmarks/speed.py
 
-It needs the extras `all` and `bench`, two idle cores, and about eight minutes. To measure only some
+It needs the extras `all` and `bench`, two idle cores, and about five minutes. To measure only some
 rows, name them, as in: python benchmarks/speed.py simulation decoding
 """
 
