@@ -133,13 +133,14 @@ def test_other_numbers_of_pairs_are_refused(lab, pairs):
 def test_the_clock_may_wrap_at_any_point_of_a_turn(new_lab, wrap_s):
     lab = new_lab("sim")
     lab.board.wrap_clock(wrap_s * 1_000_000)
-    lab.board.reset(external=False)
     vine = lab.connect()
     vine.left()
     ((start_s, end_s),) = lab.pulses(5)
     assert end_s - start_s == pytest.approx(4.8, abs=1e-6)
     assert vine.state.time_s == pytest.approx(lab.now_s, abs=0.1)
     assert vine.state.lost_samples == 0
+    clock_us = vine._values[1]
+    assert clock_us / 1e6 == pytest.approx(lab.now_s - wrap_s, abs=0.1), "the clock did not wrap"
 
 
 def test_it_still_works_after_idling_for_more_than_half_the_clock(new_lab):
