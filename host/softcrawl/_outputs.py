@@ -1,6 +1,7 @@
 """Files that softcrawl writes for the user."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,14 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be made ({error.strerror}). Give another path.") from None
+
+
+def unused_recordings(folder: Path, name: str) -> Iterator[Path]:
+    """NAME.mcap, NAME-2.mcap and so on, where neither it nor its report is there."""
+    for number in itertools.count(1):
+        path = folder / (f"{name}-{number}.mcap" if number > 1 else f"{name}.mcap")
+        if not (os.path.lexists(path) or os.path.lexists(path.with_suffix(".html"))):
+            yield path
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:

@@ -1,7 +1,6 @@
 """The simulator's commands, which reach the command line through entry points."""
 
 import contextlib
-import itertools
 import os
 import threading
 from pathlib import Path
@@ -31,14 +30,15 @@ def demo(
 ) -> None:
     """Run each robot in simulation, and write a report on it."""
     import softcrawl
-    from softcrawl._outputs import make_folder
+    from softcrawl._outputs import make_folder, unused_recordings
     from softcrawl._recording.reader import Recording
     from softcrawl._report.page import write_report
 
     make_folder(out)
     runs = {}
     for robot, steps in _DEMOS.items():
-        recording, report = _unused_names(out, robot)
+        recording = next(unused_recordings(out, robot))
+        report = recording.with_suffix(".html")
         console.note(f'softcrawl run {robot} "{steps}" --record {recording}')
         with softcrawl.connect(robot, "sim", record=recording) as driven:
             driven.run(steps)
@@ -47,12 +47,6 @@ def demo(
         runs[robot] = {"recording": str(recording), "report": str(report)}
     pages = "".join(f"\n  {Path(run['report']).absolute()}" for run in runs.values())
     console.result(f"Open the reports:{pages}", runs=runs)
-
-
-def _unused_names(folder: Path, robot: str) -> tuple[Path, Path]:
-    stems = (f"{robot}-{n}" if n > 1 else robot for n in itertools.count(1))
-    pairs = ((folder / f"{stem}.mcap", folder / f"{stem}.html") for stem in stems)
-    return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
 
 
 def emulate(

@@ -1,7 +1,6 @@
 """One test's robot: what it may do, and what is kept if the test fails."""
 
 import contextlib
-import itertools
 import os
 import platform
 import re
@@ -15,7 +14,7 @@ import pytest
 from softcrawl._errors import InputError, SoftcrawlError, shown, suggest
 from softcrawl._files.loading import KINDS, load_robot
 from softcrawl._link.where import is_simulated, named_port
-from softcrawl._outputs import make_folder
+from softcrawl._outputs import make_folder, unused_recordings
 from softcrawl._protocol import messages
 from softcrawl._protocol.schema import Message
 from softcrawl._recording.reader import Recording
@@ -154,10 +153,9 @@ def _guard(robot: Robot[Any], allow_motion: bool) -> None:
 
 def _claim(folder: Path, name: str) -> Path:
     """A new, empty recording. Those of earlier runs and of other workers stay."""
-    stems = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    paths = unused_recordings(folder, name)
     while True:
-        path = folder / f"{next(stems)}.mcap"
-        if not os.path.lexists(path.with_suffix(".html")):
-            with contextlib.suppress(FileExistsError):
-                path.touch(exist_ok=False)
-                return path
+        with contextlib.suppress(FileExistsError):
+            path = next(paths)
+            path.touch(exist_ok=False)
+            return path
