@@ -19,8 +19,7 @@ class Grown:
         self, file: VineFile, body: Body, tip: Pose, pairs: Sequence[int], length_m: float
     ):
         self._file, model = file, file.model()
-        begun = math.ceil((length_m - (file.winch.frame_um - 0.5) / 1e6) / model.module_m)
-        self._pairs = [*pairs, *[0] * (begun - len(pairs))]
+        self._pairs = vine_plan.used_modules(file, pairs, length_m)
         self.modules_left = max(vine_plan.tube_modules(file) - len(self._pairs), 0)
         now = model.shape(self._pairs, length_m)[-1]
         self.rings = [followed(tip, seen_from(now, ring)) for ring in model.shape(self._pairs)]

@@ -1,6 +1,5 @@
 """The vine robot's verbs."""
 
-import math
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, ClassVar, cast
@@ -109,10 +108,7 @@ class Vine(UnoRobot[VineState]):
 
     def _prepare(self, steps: Sequence[Step]) -> None:
         self._check_steps(self._file, steps)
-        # As the board counts: a module that has been begun, or had its ring opened, is used.
-        slack_m = (self._file.winch.frame_um - 0.5) / 1e6
-        begun = math.ceil((self._body.length_m - slack_m) / self._file.tube.module_mm * 1e3)
-        grown = self._body.pairs + [0] * (begun - len(self._body.pairs))
+        grown = vine_plan.used_modules(self._file, self._body.pairs, self._body.length_m)
         room = max(vine_plan.tube_modules(self._file) - len(grown), 0)
         if move_count(steps) > room:
             raise InputError(

@@ -45,5 +45,12 @@ def strap_warning(file: VineFile, pairs: Sequence[int], first: int = 0) -> str |
     )
 
 
+def used_modules(file: VineFile, pairs: Sequence[int], length_m: float) -> list[int]:
+    """The pairs of each. As the board counts, one that is begun or has its ring opened is used."""
+    slack_m = (file.winch.frame_um - 0.5) / 1e6
+    begun = math.ceil((length_m - slack_m) / file.tube.module_mm * 1e3)
+    return [*pairs, *[0] * (begun - len(pairs))]
+
+
 def tube_modules(file: VineFile) -> int:
     return round(file.tube.length_m * 1e6) // round(file.tube.module_mm * 1e3)
