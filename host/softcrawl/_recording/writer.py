@@ -116,7 +116,12 @@ class Recorder:
 
     def write(self, topic: str, time_s: float, fields: Mapping[str, Any]) -> None:
         """Any thread may call it."""
-        self._batch.append((_CHANNELS[topic], int(time_s * 1e9 + 0.5), _to_json(fields)))
+        try:
+            data = _to_json(fields)
+        except UnicodeEncodeError:  # a path in it may be no Unicode
+            text = json.dumps(fields, ensure_ascii=False, default=_built_in)
+            data = text.encode(errors="replace")
+        self._batch.append((_CHANNELS[topic], int(time_s * 1e9 + 0.5), data))
         if len(self._batch) >= _CHUNK_MESSAGES:
             with self._lock:
                 self._seal()

@@ -185,8 +185,7 @@ class Robot(Connection[StateT]):
         except BaseException as error:
             fault = error.fault if isinstance(error, SoftcrawlError) else None
             if fault or self._stops == self._stops_at_start:  # a stop that was asked for is none
-                text = str(error).encode(errors="replace").decode()  # a path may be no Unicode
-                self._record("error", {"fault": fault, "message": text or "Interrupted."})
+                self._record("error", {"fault": fault, "message": str(error) or "Interrupted."})
             with contextlib.suppress(LinkError):
                 self.stop()
             raise
