@@ -89,8 +89,7 @@ class VirtualPort(Port):
                 until_ns = min(end_ns, now_ns + _HEARTBEAT_NS, events[0][0] if events else end_ns)
                 if until_ns > self._next_beat_ns:  # early, rather than cut the batch in two
                     self._next_beat_ns = now_ns + _HEARTBEAT_NS
-                    if not self.cut:
-                        bench.write(self.to_board(self._heartbeat))
+                    self.write(self._heartbeat)
                 self._now_ns = until_ns
                 self.board.run_until(until_ns)
                 if (data := bench.read()) and not self.cut:

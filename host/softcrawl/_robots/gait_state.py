@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from softcrawl._files.layout import Layout
+from softcrawl._files.sections import PIN_NAMES
 from softcrawl._protocol.rig import (
     MAX_CHANNELS,
     MAX_OUTPUTS,
@@ -15,7 +16,7 @@ from softcrawl._protocol.rig import (
 from softcrawl._robots.telemetry import Fields
 
 _PHASES = {activity.value: activity.label for activity in Activity}
-_A0_PIN = 14
+_A0_PIN = PIN_NAMES.index("A0")
 _VOLTS_PER_COUNT = 5 / 1024
 
 

@@ -67,8 +67,7 @@ class DeadReckoning:
             self.start_m = length_m
         self.length_m = length_m
         if turn_pairs:
-            if turn_module >= len(self.pairs):
-                self.pairs += [0] * (turn_module + 1 - len(self.pairs))
+            self.pairs += [0] * (turn_module + 1 - len(self.pairs))
             self.pairs[turn_module] = turn_pairs
 
     def pose_at(self, length_m: float) -> Pose:

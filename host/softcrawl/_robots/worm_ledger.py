@@ -61,21 +61,13 @@ class WormLedger:
         if before is not None:
             span_s = state["time_s"] - before["time_s"]
             spec, watts = self._spec, 0.0
-            standby_a, stall_a, free_deg = (
-                spec.standby_a,
-                spec.stall_a,
-                6 * spec.no_load_rpm * span_s,
-            )
-            load_pct, now_deg, then_deg = (
-                state["load_pct"],
-                state["position_deg"],
-                before["position_deg"],
-            )
+            free_deg = 6 * spec.no_load_rpm * span_s
+            now_deg, then_deg = state["position_deg"], before["position_deg"]
             for id, volts in state["voltage_v"].items():
                 if volts:
-                    load = abs(load_pct[id]) / 100
-                    duty = load + abs((now_deg[id] or 0) - (then_deg[id] or 0)) / free_deg
-                    watts += volts * (standby_a + stall_a * load * (duty if duty < 1 else 1))
+                    load = abs(state["load_pct"][id]) / 100
+                    duty = min(load + abs((now_deg[id] or 0) - (then_deg[id] or 0)) / free_deg, 1)
+                    watts += volts * (spec.standby_a + spec.stall_a * load * duty)
             self.moving_s += span_s
             self.energy_j += watts * span_s
         self._metered = state if waving else None
